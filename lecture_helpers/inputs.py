@@ -170,6 +170,21 @@ def predicted_rows(y_true: Any, **predictions: Any) -> list[Array]:
     return [labels, *columns]
 
 
+def as_quantities(values: Any, name: str) -> Array:
+    """Require a finite number for each row, such as a regression's target."""
+    column = as_column(values, name)
+    if column.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must be numbers, but it holds {listing(column, 3)}.")
+    if not np.isfinite(column).all():
+        raise ValueError(f"{name} has infinite values. Drop those rows from every input.")
+    return column.astype(float)
+
+
+def as_list(values: Any) -> list[Any]:
+    """Let one name or number stand for a list of one."""
+    return list(values) if pd.api.types.is_list_like(values) else [values]
+
+
 def as_count(value: Any, name: str, minimum: int = 0) -> int:
     """Require a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Real):
@@ -189,6 +204,13 @@ def as_fraction(value: Any, name: str) -> float:
         raise ValueError(
             f"{name} must lie strictly between 0 and 1 (0.95 for 95%), but it is {value}."
         )
+    return float(value)
+
+
+def as_not_negative(value: Any, name: str) -> float:
+    """Require a finite number, zero or more."""
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} must be a finite number, zero or more, but it is {value!r}.")
     return float(value)
 
 

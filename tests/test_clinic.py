@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import chi2_contingency
+from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from benchmarks.clinic import STATES, numbers_of, shows, wrong_repairs
 from lecture_helpers.clinic import assign_cases, open_case, planting
@@ -89,6 +92,13 @@ def test_a_students_own_repairs():
     leak = first("descent", "target_leak")
     assert leak.repair(drop=[leak._planted.target])
     assert leak._planted.target in repr(leak.reveal())
+
+
+def test_a_leak_is_mended_only_by_a_model_that_no_longer_reads_it():
+    case = opened(1140)
+    assert "cause is still there" in case.repair("smaller_step").message
+    without = make_column_transformer(("drop", [case._planted.target]), remainder=StandardScaler())
+    assert case.repair(estimator=make_pipeline(without, LogisticRegression()))
 
 
 def test_a_smooth_model_does_not_excuse_a_leak():

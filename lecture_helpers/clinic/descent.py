@@ -124,7 +124,9 @@ class DescentProject(TableProject):
         """Return the model, trained on all the rows."""
         return clone(self.estimator).fit(self.X.drop(columns=list(self.drop)), self.y)
 
-    def still_has(self, fault: str) -> bool:
+    def still_has(self, fault: str, target: str | None) -> bool:
+        if super().still_has(fault, target):
+            return True
         if not isinstance(self.estimator, Descent):
             return False
         if fault == "wrong_gradient":

@@ -44,7 +44,7 @@ def judge_changes(planted: Planted, changes: Mapping[str, Any]) -> Feedback:
         outcomes["with your repair"] = planted.outcome(project)
     scores = scoreboard(outcomes)
     objection = _objection(planted, list(outcomes.values())[-1], changed=bool(changes))
-    if objection is None and project.still_has(planted.fault):
+    if objection is None and project.still_has(planted.fault, planted.target):
         objection = "The scores are good enough, but the cause is still there. Find it."
     if objection is not None:
         return Feedback("wrong", "Not yet.", objection, scores)

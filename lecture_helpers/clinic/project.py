@@ -30,8 +30,8 @@ class Project(ABC):
         """Return a copy with these changes."""
 
     @abstractmethod
-    def still_has(self, fault: str) -> bool:
-        """Tell whether a fault remains, for those that a good score can hide."""
+    def still_has(self, fault: str, target: str | None) -> bool:
+        """Tell whether a fault that a good score can hide remains, in any column `target`."""
 
     @abstractmethod
     def _facts(self) -> dict[str, str]:

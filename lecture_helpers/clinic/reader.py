@@ -72,7 +72,7 @@ class ReaderProject(Project):
             strips = (strips - new.mean()) / new.std() * old.std() + old.mean()
         return float(self._right(list(strips), fresh.gold["recognise"]).mean())
 
-    def still_has(self, fault: str) -> bool:
+    def still_has(self, fault: str, target: str | None) -> bool:
         return fault == "duplicate_rows" and not self.remove_copies
 
     def _facts(self) -> dict[str, str]:

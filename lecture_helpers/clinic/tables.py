@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from sklearn.model_selection import GroupKFold, StratifiedKFold
 
 from ..diagnostics.checkup.fits import quietly, seeded
-from ..inputs import Array, check_columns
+from ..inputs import Array, as_list, check_columns
 from .project import Project, as_switch
 
 N_FOLDS = 5
@@ -49,7 +49,7 @@ class TableProject(Project):
     def changed(self, **changes: Any) -> "TableProject":
         for name, value in changes.items():
             if name in ("drop", "rescale"):
-                changes[name] = tuple(value) if pd.api.types.is_list_like(value) else (value,)
+                changes[name] = tuple(as_list(value))
                 check_columns(changes[name], self.X, name)
             elif name == "estimator":
                 changes[name] = _as_classifier(value)
@@ -98,9 +98,18 @@ class TableProject(Project):
             X[column] = (X[column] - new.mean()) / (new.std() or 1) * old.std() + old.mean()
         return float(balanced_accuracy_score(y, self._predict(self._rows, X)))
 
-    def still_has(self, fault: str) -> bool:
+    def still_has(self, fault: str, target: str | None) -> bool:
+        if fault == "target_leak" or (fault == "distribution_shift" and target not in self.rescale):
+            return self._reads(target)
         mended = {"duplicate_rows": self.remove_copies, "group_leak": self.split_by_batch}
         return not mended.get(fault, True)
+
+    def _reads(self, column: str | None) -> bool:
+        """Tell whether a column moves any prediction. A student's pipeline may leave it out."""
+        moved = self.X.copy()
+        moved[column] = moved[column].to_numpy()[::-1]
+        before, after = np.split(self._predict(self._rows, pd.concat([self.X, moved])), 2)
+        return bool((before != after).any())
 
     def _model(self) -> str:
         steps = [step for _, step in getattr(self.estimator, "steps", [("", self.estimator)])]
