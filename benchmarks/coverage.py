@@ -7,6 +7,8 @@ import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +17,7 @@ from scipy.stats import norm
 from sklearn import set_config
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
@@ -151,6 +153,24 @@ def folds(n: int, prevalence: float, rng: Generator) -> Trial:
     }
 
 
+def correction(n: int, prevalence: float, rng: Generator) -> Trial:
+    """What the correction buys: Student's interval with and without it, and on repeated folds."""
+    X, y = fold_sample(n, prevalence, rng)
+    model = NearerMean()
+    cv = RepeatedStratifiedKFold(n_repeats=4, random_state=rng.integers(2**31))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the study of folds counts these
+        repeated = lh.compare_models({"a": model}, X, y, cv=cv)
+    once = replace(repeated, scores=repeated.scores[:5])
+    truth = expected_accuracy(model, n, prevalence)
+    results = {
+        "plain t, five folds": replace(once, overlap=0),
+        "plain t, repeated": replace(repeated, overlap=0),
+        "corrected t, repeated": repeated,
+    }
+    return {name: (partial(result.interval, "a"), truth) for name, result in results.items()}
+
+
 def measure(study: Callable[..., Trial], n_trials: int) -> None:
     """Print the coverage, or for a test the false alarms, and the share of calls that warned."""
     table = pd.DataFrame(dtype=str)
@@ -189,7 +209,7 @@ def decomposition(n_trials: int = 400) -> None:
 
 def main() -> None:
     set_config(skip_parameter_validation=True)
-    trials = {rates: 2000, areas: 1000, pairs: 2000, final_scores: 400, folds: 400}
+    trials = {rates: 2000, areas: 1000, pairs: 2000, final_scores: 400, folds: 400, correction: 400}
     for study, n_trials in trials.items():
         if study.__name__ in sys.argv or len(sys.argv) == 1:
             measure(study, n_trials)

@@ -45,7 +45,7 @@ def jupyter_server(folder: Path) -> Iterator[None]:
 
 
 def memory_of_children() -> int:
-    """Sum the resident memory of the server, the kernel and its workers."""
+    """Sum the resident memory of any server, kernel and workers that this has started."""
     total = 0
     for child in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.NoSuchProcess):

@@ -3,27 +3,17 @@
 Usage: uv run python -m benchmarks.lessons [NN ...]
 """
 
-import contextlib
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any
 
-import psutil
-
 from lecture_helpers.course.build import execute
 from lecture_helpers.course.copies import student_copy
 from lecture_helpers.course.layout import find_lessons, find_root
 
-
-def memory_of_children() -> int:
-    """Sum the resident memory of the kernel and of any workers that it has started."""
-    total = 0
-    for child in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            total += child.memory_info().rss
-    return total
+from .environment_probe import memory_of_children
 
 
 def duration(cell: Any) -> float:

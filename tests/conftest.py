@@ -1,10 +1,22 @@
+import os
+
 import matplotlib.pyplot as plt
 import pytest
 from hypothesis import settings
 
+from .lab import CHROMIUM
+
 settings.register_profile("course", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("course")
 plt.switch_backend("agg")
+
+
+@pytest.fixture
+def chromium():
+    if CHROMIUM is None:
+        report = pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip
+        report("No Chromium on the PATH. Install it, or set CHROMIUM to its location.")
+    return CHROMIUM
 
 
 @pytest.fixture(autouse=True)

@@ -172,7 +172,7 @@ def test_groups_seeds_and_workers():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"parts": ["c"]}, "unknown column 'c'. X has 'useless'"),
+        ({"parts": ["useles"]}, "no column 'useles'. Did you mean 'useless'"),
         ({"parts": [4]}, "unknown column 4"),
         ({"parts": {}}, "nothing to ablate"),
         ({"parts": {"p": []}}, "'p' is empty"),

@@ -1,11 +1,8 @@
 """A student's first lesson, in real JupyterLab."""
 
-import os
-
-import pytest
 from playwright.sync_api import expect
 
-from .lab import CHROMIUM, command, go_to_cell, open_course
+from .lab import command, go_to_cell, open_course
 
 
 def answer(page, body):
@@ -19,10 +16,7 @@ def answer(page, body):
     return cell
 
 
-def test_first_lesson(tmp_path):
-    if CHROMIUM is None:
-        report = pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip
-        report("No Chromium on the PATH. Install it, or set CHROMIUM to its location.")
+def test_first_lesson(tmp_path, chromium):
     with open_course(tmp_path) as page:
         expect(page.locator(".jp-Notebook h1")).to_contain_text("Start here")
         command(page, "notebook:run-all-cells")

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from lecture_helpers.course.copies import BEGIN, solution_copy, student_copy
+from lecture_helpers.course.copies import solution_copy, student_copy
+from lecture_helpers.course.markers import BEGIN
 from lecture_helpers.exercises import check, checking, hint, progress, question
 from lecture_helpers.exercises.catalogue import lessons
 from lecture_helpers.exercises.judging import NotYet, call

@@ -12,7 +12,8 @@ from tqdm.notebook import tqdm
 
 import lecture_helpers as lh
 from lecture_helpers import parallel
-from lecture_helpers.evaluation.splits import make_folds
+from lecture_helpers.diagnostics.checkup.study import Study
+from lecture_helpers.evaluation.splits import deal_folds, make_folds
 from lecture_helpers.parallel import PROGRESS_VARIABLE, parallel_map
 from lecture_helpers.widgets import explore_splitters
 
@@ -163,6 +164,41 @@ def test_accuracy_warns_where_it_mostly_measures_the_share_of_a_class():
     lh.compare_models({"a": LogisticRegression()}, X, y, scoring="roc_auc")
     with pytest.warns(UserWarning, match=r"One class has 9.% of the rows"):
         lh.compare_models({"a": LogisticRegression()}, X, y)
+
+
+def test_every_call_that_gives_an_accuracy_from_folds_has_that_caution():
+    X, y = lh.GaussianClasses(2, prevalence=0.05).sample(2000, 0)
+    with pytest.warns(UserWarning, match="One class has"):
+        lh.check_learning_curve(GaussianNB(), X, y, train_sizes=[0.5, 1.0], random_state=0)
+    for scoring, cautions in (("accuracy", 1), ("roc_auc", 0)):
+        notes = lh.diagnose(GaussianNB(), X, y, scoring=scoring, random_state=0).notes
+        assert sum(note.startswith("One class has") for note in notes) == cautions
+
+
+def test_printed_intervals_say_that_they_are_rough():
+    search = ms.GridSearchCV(GaussianNB(), {"var_smoothing": [0.1, 1]}, cv=2)
+    for result in (lh.compare_models(MODELS, X, Y), lh.nested_cv(search, X, Y)):
+        assert "wide for a stable model" in repr(result).splitlines()[-1]
+
+
+def test_dealt_folds_keep_groups_whole_and_give_each_a_rare_class():
+    rare = np.isin(np.arange(120), [0, 1, 4, 8, 12, 16])
+    for seed in range(20):
+        parts = [rows for _, rows in deal_folds(GROUPS, rare, 5, seed)]
+        assert sorted(np.concatenate(parts)) == list(range(120))
+        assert all(rare[rows].any() and len(set(GROUPS[rows])) == 6 for rows in parts)
+
+
+@pytest.mark.parametrize(
+    ("scoring", "name"),
+    [("neg_mean_absolute_error", "minus MAE"), ("r2", "R²"), ("d2_absolute_error_score", "d2 abs")],
+)
+def test_a_score_has_one_name_in_figures_and_reports(scoring, name):
+    options = {"scoring": scoring, "random_state": 0}
+    compared = lh.compare_models({"ridge": Ridge()}, X[:, 1:], X[:, 0], **options)
+    ablation = lh.ablate_features(Ridge(), X[:, 1:], X[:, 0], [0], **options)
+    assert name in lh.plot(compared).get_xlabel() and name in lh.plot(ablation).get_xlabel()
+    assert Study(Ridge(), X[:, 1:], X[:, 0], **options).measure.startswith(name)
 
 
 def test_a_short_loop_makes_no_bar_and_a_broken_one_leaves_none(monkeypatch):

@@ -12,8 +12,9 @@ from nbgrader.api import Gradebook
 
 from lecture_helpers.course import grading
 from lecture_helpers.course.assignment_cells import SKIP, source_notebook
-from lecture_helpers.course.copies import is_claim, solution_copy
+from lecture_helpers.course.copies import solution_copy
 from lecture_helpers.course.grading import CONFIG, export_assignment
+from lecture_helpers.course.markers import is_claim
 from lecture_helpers.course.marking import require_letter
 from lecture_helpers.exercises.catalogue import find, lessons
 

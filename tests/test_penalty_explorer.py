@@ -73,12 +73,12 @@ def test_lists_tables_and_a_constant_column_give_the_same_answer():
         (1, lambda y: y[1:], "X_train has 30, y_train has 29"),
         (1, np.ones_like, "only one value"),
         (2, lambda X: X[:, 1:], "4 features"),
-        (3, lambda y: ["a"] * len(y), "y_val holds 'a'"),
-        (3, lambda y: y * np.inf, "y_val holds inf"),
+        (3, lambda y: ["a"] * len(y), "y_val must be numbers, but it holds 'a'"),
+        (3, lambda y: y * np.inf, "y_val has infinite"),
     ],
 )
 def test_bad_input_names_its_cause(position, spoil, words):
     parts = list(data())
     parts[position] = spoil(parts[position])
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises((TypeError, ValueError), match=words):
         explore_penalty(*parts)

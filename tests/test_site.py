@@ -1,6 +1,5 @@
 """The web site, built by real Sphinx from one real lesson. benchmarks/site.py tours all of it."""
 
-import os
 import shutil
 
 import nbformat
@@ -15,7 +14,6 @@ from lecture_helpers.course.site.delivery import deliver
 from lecture_helpers.course.site.links import broken_links
 from lecture_helpers.course.site.pages import write_pages
 
-from .lab import CHROMIUM
 from .support import LESSONS, ROOT
 
 (LESSON,) = find_lessons(ROOT, ["03"])
@@ -89,12 +87,9 @@ def test_the_reference_has_exports_imports_and_results(site):
     assert {f"lecture_helpers.{name}" for name in [*lh.__all__, *others]} <= found
 
 
-def test_on_a_phone_search_and_the_menu_work_and_nothing_scrolls_sideways(site):
-    if CHROMIUM is None:
-        report = pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip
-        report("No Chromium on the PATH. Install it, or set CHROMIUM to its location.")
+def test_on_a_phone_search_and_the_menu_work_and_nothing_scrolls_sideways(site, chromium):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 390, "height": 800})
         page.route(lambda url: url.startswith("http"), lambda route: route.abort())
         page.goto(f"{(site / 'search.html').as_uri()}?q=censoring")

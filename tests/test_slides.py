@@ -13,7 +13,7 @@ from lecture_helpers.course.slides.export import CDN, export_slides
 from lecture_helpers.course.slides.sizes import count_words
 
 from .decks import live_slides
-from .lab import CHROMIUM, open_course, open_notebook, run_all
+from .lab import open_course, open_notebook, run_all
 
 PARAGRAPH = "Many words. " * 30
 SOURCE = """\
@@ -142,7 +142,7 @@ def test_a_missing_extra_is_named(lesson, tmp_path, monkeypatch):
         export_slides(tmp_path, tmp_path / "out")
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+@pytest.mark.usefixtures("chromium")
 def test_the_live_deck_fits_and_its_explorer_moves(lesson, tmp_path):
     with open_course(tmp_path) as page:
         open_notebook(page, "notebooks/solutions/07_demo.ipynb")

@@ -135,7 +135,7 @@ def test_the_plot_shows_errors_in_order_and_takes_any_values():
     options = {"param_name": "alpha", "scoring": "neg_mean_absolute_error"}
     curve = lh.complexity_curve(Ridge(), X, Y, param_range=[100, 1], **options)
     ax = lh.plot(curve)
-    assert (ax.get_ylabel(), ax.get_xscale()) == ("mean absolute error", "log")
+    assert (ax.get_ylabel(), ax.get_xscale()) == ("MAE", "log")
     np.testing.assert_allclose(ax.lines[1].get_ydata(), -curve.to_frame()["validation"][::-1])
     curve = lh.complexity_curve(
         DecisionTreeRegressor(), X, Y, param_name="max_depth", param_range=[1, None]

@@ -10,8 +10,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ..exercises.catalogue import lessons
 from ..exercises.tasks import Question, Task
-from .copies import BEGIN, END, Notebook, is_claim, solution_copy
+from .copies import Notebook, solution_copy
 from .layout import Lesson
+from .markers import BEGIN, END, stays_behind
 
 EXERCISE_POINTS, QUESTION_POINTS = 2, 1
 # nbclient passes over cells with this tag, and JupyterLab ignores it.
@@ -38,7 +39,7 @@ def source_notebook(lesson: Lesson, companions: Collection[str]) -> Notebook:
     set_up = next((cell for cell in notebook.cells if cell.cell_type == "code"), None)
     cells = []
     for cell in notebook.cells:
-        if is_claim(cell) or cell.source.startswith("progress("):
+        if stays_behind(cell):
             continue
         if cell.cell_type != "code":
             cell.source = _LINK.sub(lambda link: _relink(link, companions), cell.source)

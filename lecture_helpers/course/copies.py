@@ -10,10 +10,7 @@ import jupytext
 from nbformat.v4 import new_notebook
 
 from .layout import Lesson
-from .markers import BEGIN as BEGIN
-from .markers import END as END
-from .markers import blank_solutions
-from .markers import is_claim as is_claim
+from .markers import BEGIN, END, blank_solutions, is_claim
 from .slides.breaks import mark_slides, split_prose
 
 Notebook = Any  # nbformat's nodes are dictionaries with attribute access

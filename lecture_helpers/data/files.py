@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from ..inputs import as_count, check_choice, check_columns
+from ..inputs import as_count, as_list, check_choice, check_columns
 from .cells import Spelling, convert_columns
 from .formats import check_size, read_rows
 from .grids import find_table
@@ -82,18 +82,18 @@ def read_table(
         raise ValueError(f"sep must be a single character, such as ';' or '\\t', not {sep!r}.")
     if header is not None and header is not False:
         header = as_count(1 if header is True else header, "header (a line, counted from 1)", 1)
-    skipped = {as_count(line, "Each of skip_lines", 1) for line in _several(skip_lines)}
+    skipped = {as_count(line, "Each of skip_lines", 1) for line in as_list(skip_lines)}
 
     notes: list[str] = []
     content = _read_bytes(path, max_megabytes)
     source = read_rows(content, notes, sep, encoding, sheet, max_megabytes)
     cells = find_table([row for row in source.rows if row.line not in skipped], header, notes)
-    text_columns = _several(text)
+    text_columns = as_list(text)
     check_columns(text_columns, cells.columns, "text")
     spelling = Spelling(
         decimal,
         likely_decimal="." if source.sep != ";" else None,
-        missing=frozenset(map(str, _several(missing))),
+        missing=frozenset(map(str, as_list(missing))),
         dayfirst=dayfirst,
     )
     table = convert_columns(cells, spelling, text_columns, notes).reset_index(drop=True)
@@ -102,10 +102,6 @@ def read_table(
         console = getattr(sys.stdout, "encoding", None) or "utf-8"  # may lack the file's letters
         print("\n".join(notes).encode(console, "backslashreplace").decode(console))
     return table
-
-
-def _several(values: Any) -> list[Any]:
-    return list(values) if pd.api.types.is_list_like(values) else [values]
 
 
 def _read_bytes(path: Any, max_megabytes: float) -> bytes:

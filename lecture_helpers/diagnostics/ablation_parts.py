@@ -11,7 +11,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import FeatureUnion, Pipeline
 
-from ..inputs import listing
+from ..inputs import as_list, check_columns, listing
 
 # An estimator, and the table to fit it to.
 System = tuple[Any, Any]
@@ -26,13 +26,9 @@ def as_table(X: Any) -> Any:
     return X
 
 
-def _as_list(members: Any) -> list[Any]:
-    return list(members) if pd.api.types.is_list_like(members) else [members]
-
-
 def _named(parts: Any, argument: str) -> dict[str, Any]:
     """Let a list stand for parts that have one member each."""
-    pairs = list(parts.items()) if isinstance(parts, Mapping) else [(p, p) for p in _as_list(parts)]
+    pairs = list(parts.items()) if isinstance(parts, Mapping) else [(p, p) for p in as_list(parts)]
     named = {str(name): members for name, members in pairs}
     if not named:
         raise ValueError(f"{argument} is empty, so there is nothing to ablate.")
@@ -61,7 +57,7 @@ def _positions(X: Any, columns: Any, owner: str) -> list[int]:
         if labels and str in (type(columns.start), type(columns.stop)):
             columns = X.columns.slice_indexer(columns.start, columns.stop, columns.step)
         return everything[columns].tolist()
-    columns = _as_list(columns)
+    columns = as_list(columns)
     if columns and all(isinstance(column, bool | np.bool_) for column in columns):
         if len(columns) != len(everything):
             raise ValueError(f"{owner} is a mask of {len(columns)}, for {X.shape[1]} columns.")
@@ -77,6 +73,8 @@ def _positions(X: Any, columns: Any, owner: str) -> list[int]:
         elif whole and not numbered and -X.shape[1] <= column < X.shape[1]:
             positions.append(int(everything[column]))
         else:
+            if labels and isinstance(column, str):
+                check_columns([column], labels, owner)
             known = listing(X.columns) if labels else f"the positions 0 to {X.shape[1] - 1}"
             raise ValueError(f"{owner} names the unknown column {column!r}. X has {known}.")
     return positions
@@ -140,7 +138,7 @@ def step_parts(pipeline: Any, steps: Any) -> dict[str, list[str]]:
         return matches[0]
 
     named = _named([p for p in defaults if defaults[p]] if steps is None else steps, "steps")
-    found = {name: [find(step) for step in _as_list(members)] for name, members in named.items()}
+    found = {name: [find(step) for step in as_list(members)] for name, members in named.items()}
     _check_distinct(found)
     return found
 
@@ -191,8 +189,8 @@ def _narrow(selector: Any, X: Any, kept: list[int], *, reads_table: bool) -> Non
         if callable(columns):
             continue
         left: list[Any]
-        if all(isinstance(column, str) for column in _as_list(columns)):
-            left = [column for column in _as_list(columns) if column not in gone]
+        if all(isinstance(column, str) for column in as_list(columns)):
+            left = [column for column in as_list(columns) if column not in gone]
         elif reads_table:
             by_name = isinstance(columns, slice) and str in map(type, (columns.start, columns.stop))
             table = X if by_name else np.empty((0, X.shape[1]))

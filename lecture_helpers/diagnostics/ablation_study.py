@@ -1,6 +1,5 @@
 """Which systems an ablation needs, and their scores on shared folds."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
 from numbers import Real
@@ -12,7 +11,8 @@ from sklearn.base import is_classifier
 from sklearn.model_selection import cross_val_score
 
 from ..evaluation.estimates import Comparison
-from ..evaluation.folds import FoldScores, overlap_of, score_limits
+from ..evaluation.folds import FoldScores, overlap_of, zero_width_allowed
+from ..evaluation.scoring import check_scored, score_limits
 from ..evaluation.splits import Fold
 from ..inputs import check_choice
 from ..parallel import parallel_map
@@ -81,22 +81,16 @@ class Study:
             scores = [next(results) for _ in self.folds]
             if errors := [score for score in scores if isinstance(score, Exception)]:
                 self.failures[removed] = errors[0]
-            elif np.isfinite(scores).all():
-                self.scores[_label(removed)] = scores
             else:
-                raise ValueError(
-                    f"The system {_label(removed)!r} has no finite score on some folds. The "
-                    "measure may be undefined there, as AUC is with one class: use fewer folds, "
-                    "or stratified ones."
-                )
+                check_scored(scores, f"The system {_label(removed)!r}")
+                self.scores[_label(removed)] = scores
 
     def _table(self) -> FoldScores:
         frame = pd.DataFrame(self.scores).rename_axis("fold")
         return FoldScores(frame, self.overlap, self.scoring, self.limits)
 
     def _effect(self, present: Removed, absent: Removed) -> Comparison:
-        with warnings.catch_warnings():  # the explanation says so, and names the part
-            warnings.filterwarnings("ignore", "The interval has zero width")
+        with zero_width_allowed():  # the explanation says so, and names the part
             return self._table().difference(_label(present), _label(absent))
 
     def _default_tolerance(self) -> float:

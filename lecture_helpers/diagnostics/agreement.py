@@ -1,20 +1,12 @@
 """Pairs up the numbers that two models give, and measures how far apart they are."""
 
 from collections.abc import Mapping
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..inputs import Array, check_aligned
-
-
-def as_tolerance(value: Any, name: str) -> float:
-    """Require a finite number that is not negative."""
-    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
-        raise ValueError(f"{name} must be a finite number of at least 0, not {value!r}.")
-    return float(value)
 
 
 def as_numbers(values: Any, name: str) -> Array:

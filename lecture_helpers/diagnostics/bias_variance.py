@@ -14,7 +14,15 @@ from sklearn.model_selection import train_test_split
 from sklearn.utils import _safe_indexing
 
 from ..evaluation.estimates import Interval
-from ..inputs import Array, Seed, as_column, as_count, as_generator, as_seed, check_aligned, listing
+from ..inputs import (
+    Array,
+    Seed,
+    as_count,
+    as_generator,
+    as_quantities,
+    as_seed,
+    check_aligned,
+)
 from ..parallel import parallel_map
 from .linear_refits import refit_linear
 
@@ -195,13 +203,9 @@ def _as_rows(X: Any, y: Any, X_name: str, y_name: str) -> tuple[Any, Array]:
             f"{X_name} must be a table with a row for each example, but its shape is {X.shape}. "
             "For a single feature, use .reshape(-1, 1)."
         )
-    column = as_column(y, y_name)
+    column = as_quantities(y, y_name)
     check_aligned(**{X_name: X, y_name: y})
-    if column.dtype.kind not in "biuf":
-        raise TypeError(f"{y_name} must be numbers, but it holds {listing(column, 3)}.")
-    if not np.isfinite(column).all():
-        raise ValueError(f"{y_name} has infinite values. Drop those rows from every input.")
-    return X, column.astype(float)
+    return X, column
 
 
 def _real_split(data: Any, X_test: Any, y_test: Any, seed: int) -> list[Any]:

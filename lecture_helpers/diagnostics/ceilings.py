@@ -57,7 +57,7 @@ class Ceilings(Verdict):
         decimals = max(0, 3 - math.ceil(math.log10(scores.abs().max() or 1)))
         lines = [f"{a:{width}}  {b:.{decimals}f}" for a, b in zip(labels, scores, strict=True)]
         for row, gain in enumerate(self.gains.values(), start=1):
-            lines[row] += f"  gain {gain._summary('+')})"
+            lines[row] += f"  gain {gain.in_words('+')}"
         return "\n".join(lines)
 
 

@@ -14,7 +14,8 @@ from sklearn.base import is_classifier
 from sklearn.model_selection import cross_validate
 
 from ..evaluation.estimates import Interval
-from ..evaluation.folds import corrected_interval, folds_for_intervals, overlap_of, score_limits
+from ..evaluation.folds import corrected_interval, folds_for_intervals, overlap_of
+from ..evaluation.scoring import as_scoring, check_scored, is_negated, measure_name, score_limits
 from ..evaluation.splits import Fold
 from ..evaluation.subsets import growing_subsets, row_counts
 from ..inputs import Array, Seed, as_column, as_fraction, as_generator, as_seed
@@ -64,7 +65,7 @@ class LearningCurve(Verdict):
             f"gain since {self.gain_from:,} rows": self.gain,
         }
         lines = [f"With {self.train_sizes[-1]:,} training rows, in {self.measure}:"]
-        lines += [f"  {name:<36}{row._summary()})" for name, row in rows.items() if row is not None]
+        lines += [f"  {name:<36}{row.in_words()}" for name, row in rows.items() if row is not None]
         if self.remedies:
             lines.append(textwrap.fill(f"Try: {'; '.join(self.remedies)}.", LINE_WIDTH))
         return "\n".join(lines)
@@ -129,13 +130,12 @@ def check_learning_curve(
     """
     classify, rng = _is_classification(estimator, reference), as_generator(random_state)
     tolerance = as_fraction(tolerance, "tolerance")
-    if scoring is None:
-        scoring = "accuracy" if classify else "r2"
-    if not (isinstance(scoring, str) or callable(scoring)):
-        raise TypeError(f"scoring must be one name or one callable, not {scoring!r}.")
+    scoring = as_scoring(scoring, classify=classify)
     target = _as_target(target, scoring)
     seed = as_seed(rng if random_state is None else random_state)
-    folds = folds_for_intervals(cv, X, y, groups, classify=classify, random_state=seed)
+    folds = folds_for_intervals(
+        cv, X, y, groups, classify=classify, random_state=seed, accuracy=scoring == "accuracy"
+    )
     overlap = overlap_of(folds)
 
     one_column = np.ndim(y) < 2 or np.shape(y)[1] == 1
@@ -236,11 +236,8 @@ def _score(X: Any, y: Any, scoring: Any, job: tuple[Any, Fold, bool]) -> tuple[f
             raise
         return np.nan, np.nan
     scores = result["train_score"][0], result["test_score"][0]
-    if largest and not np.isfinite(scores).all():
-        raise ValueError(
-            f"{type(estimator).__name__} has no finite score on some folds. The measure may be "
-            "undefined there, as AUC is with one class: use fewer folds, or stratified ones."
-        )
+    if largest:
+        check_scored(scores, type(estimator).__name__)
     return scores
 
 
@@ -254,8 +251,8 @@ def _error_scale(scoring: Any, scores: Array) -> tuple[int, str]:
         )
     if not isinstance(scoring, str):
         return (0, "loss") if highest <= 0 else (1, "1 − score")
-    name = {"roc_auc": "AUC", "r2": "R²"}.get(scoring, scoring.replace("_", " "))
-    return (0, name.removeprefix("neg ")) if scoring.startswith("neg_") else (1, f"1 − {name}")
+    name = measure_name(scoring)
+    return (0, name) if is_negated(scoring) else (1, f"1 − {name}")
 
 
 def _usable(sizes: Array, errors: Array) -> Array:

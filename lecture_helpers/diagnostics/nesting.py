@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..inputs import Array, listing
-from .agreement import as_numbers, as_tolerance, paired_values, relative_gaps, round_off
+from ..inputs import Array, as_not_negative, listing
+from .agreement import as_numbers, paired_values, relative_gaps, round_off
 from .verdicts import Verdict
 
 Values = ArrayLike | Mapping[str, ArrayLike]
@@ -95,8 +95,8 @@ def check_special_case(
     >>> check_special_case(-np.log2(0.5), np.log(2)).verdict
     'bug'
     """
-    rtol = as_tolerance((1e-3 if fitted else 1e-6) if rtol is None else rtol, "rtol")
-    atol = as_tolerance(atol, "atol")
+    rtol = as_not_negative((1e-3 if fitted else 1e-6) if rtol is None else rtol, "rtol")
+    atol = as_not_negative(atol, "atol")
     frames, only_round_off, only_order = [], True, True
     for name, (ours, theirs) in paired_values(restricted, simpler).items():
         gaps = relative_gaps(ours, theirs, atol)
@@ -195,8 +195,8 @@ def check_no_worse(
     precision = max(np.finfo(v.dtype).eps for v in (fits, rivals, history) if v is not None)
     sign = -1 if greater_is_better else 1
     target = float(rivals[np.argmin(sign * rivals)])
-    rtol = max(as_tolerance(rtol, "rtol"), 100 * float(precision))
-    tolerance = as_tolerance(atol, "atol") + rtol * abs(target)
+    rtol = max(as_not_negative(rtol, "rtol"), 100 * float(precision))
+    tolerance = as_not_negative(atol, "atol") + rtol * abs(target)
 
     values = {f"fit {i}": float(value) for i, value in enumerate(fits, 1)}
     if history is not None:

@@ -1,12 +1,11 @@
 """Reads the end of a learning curve: how far is the model from its goal, and why?"""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..evaluation.estimates import Interval
-from ..evaluation.folds import corrected_interval
+from ..evaluation.folds import corrected_interval, zero_width_allowed
 from ..inputs import Array
 
 # Once a shortfall is clear, a part of it is named as a fault if it is the main share, or if it is
@@ -56,10 +55,8 @@ def measure_parts(
     goal = reference if target is None else target
     shortfall = None if goal is None else interval(validation - goal)
     gap = interval(validation - training)
-    with warnings.catch_warnings():
-        # It is no surprise if the training error is zero on every fold, or if more rows change no
-        # prediction.
-        warnings.filterwarnings("ignore", "The interval has zero width")
+    # The training error may well be zero on every fold, and more rows may change no prediction.
+    with zero_width_allowed():
         bias_part = None if goal is None else interval(pseudo - goal)
         lead = None if reference is None else interval(validation - reference)
         return Parts(gap, interval(earlier - validation), shortfall, bias_part, lead)

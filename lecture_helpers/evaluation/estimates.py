@@ -14,15 +14,16 @@ class Interval:
     level: float
     method: str
 
-    def _summary(self, sign: str = "") -> str:
+    def in_words(self, sign: str = "") -> str:
+        """Write the estimate and its interval for a sentence. `sign="+"` shows plus signs."""
         half_width = (self.high - self.low) / 2
         # Keep the half-width's first digit, and its second if the first is 1 or 2.
         decimals = max(0, -math.floor(math.log10(half_width / 3))) if half_width > 0 else 3
         value, low, high = (f"{x:{sign}.{decimals}f}" for x in (self.value, self.low, self.high))
-        return f"{value} ({100 * self.level:g}% interval {low} to {high}"
+        return f"{value} ({100 * self.level:g}% interval {low} to {high})"
 
     def __repr__(self) -> str:
-        return f"{self._summary()}, {self.method})"
+        return f"{self.in_words().removesuffix(')')}, {self.method})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,4 +34,4 @@ class Comparison(Interval):
 
     def __repr__(self) -> str:
         p = "p < 0.0001" if self.p_value < 1e-4 else f"p = {self.p_value:.2g}"
-        return f"a − b = {self._summary('+')}), {p}, {self.method}"
+        return f"a − b = {self.in_words('+')}, {p}, {self.method}"

@@ -13,9 +13,10 @@ from scipy import stats
 from ..inputs import Array, Seed, as_generator
 from .auc import FEWEST_MISRANKED, auc_interval
 from .estimates import Interval
-from .folds import FoldScores
+from .folds import FoldScores, zero_width_allowed
 from .problems import Problem
 from .proportions import proportion_interval
+from .scoring import is_negated
 from .sealed import SealedTestSet
 
 LEVEL = 0.95
@@ -92,11 +93,9 @@ def seal_problem(problem: Problem, *, random_state: Seed = None) -> tuple[Proble
 
 def fold_intervals(result: FoldScores) -> dict[str, Interval]:
     """Return each model's interval, with a negated error turned back into the error."""
-    with warnings.catch_warnings():
-        # A baseline's AUC is one half on every fold, and that really is certain.
-        warnings.filterwarnings("ignore", "The interval has zero width")
+    with zero_width_allowed():  # a baseline's AUC really is one half on every fold
         found = {name: result.interval(name) for name in result.scores}
-    if not str(result.scoring).startswith("neg_"):
+    if not is_negated(result.scoring):
         return found
     return {
         name: replace(score, value=abs(score.value), low=abs(score.high), high=abs(score.low))

@@ -1,7 +1,8 @@
 """Cross-validation on shared folds, with error bars that allow for the folds' overlap."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,23 +16,34 @@ from sklearn.model_selection import cross_val_score
 from ..inputs import Array, Seed, as_column, as_fraction, check_choice
 from ..parallel import parallel_map
 from .estimates import Comparison, Interval
+from .scoring import Limits, check_scored, score_limits
 from .splits import Fold, make_folds
 
 METHOD = "corrected t"
+CAVEAT = "Intervals from folds are rough: wide for a stable model, and narrow for a rare class."
 # Stratified folds hide the luck in how many rare rows were drawn. Below this many, that shows.
 FEWEST_RARE_ROWS = 50
 RARE_SHARE = 0.08
-Limits = tuple[float, float]
-_SHARES = (
-    "accuracy",
-    "average_precision",
-    "balanced_accuracy",
-    "f1",
-    "jaccard",
-    "precision",
-    "recall",
-    "roc_auc",
-)
+
+
+def rare_class_caution(y: Array, *, accuracy: bool) -> str | None:
+    """Say why an interval from folds of these labels would be too narrow, if it would.
+
+    `accuracy` says that one model's accuracy will get an interval, and not only differences.
+    """
+    rare = len(y) - pd.Series(y).value_counts().max()
+    if rare < min(FEWEST_RARE_ROWS, len(y) / 4):
+        return (
+            f"Small sample: only {rare} rows lie outside the commonest class, so intervals from "
+            "these folds tend to be too narrow. Use more rows."
+        )
+    if accuracy and rare < len(y) * RARE_SHARE:
+        return (
+            f"One class has {1 - rare / len(y):.0%} of the rows. Accuracy mostly measures that "
+            "share, whose luck stratified folds hide, so its interval can be too narrow. "
+            'Pass scoring="balanced_accuracy" or "roc_auc".'
+        )
+    return None
 
 
 def folds_for_intervals(
@@ -44,26 +56,11 @@ def folds_for_intervals(
     random_state: Seed,
     accuracy: bool = False,
 ) -> list[Fold]:
-    """Make the folds, and warn where an interval from them would be too narrow.
-
-    `accuracy` says that one model's accuracy will get an interval, and not only differences.
-    """
+    """Make the folds, and warn of any `rare_class_caution`."""
     folds = make_folds(cv, X, y, groups, classify=classify, random_state=random_state)
-    if classify and np.size(y) == len(y):
-        counts = pd.Series(as_column(y, "y")).value_counts()
-        if (rare := len(y) - counts.max()) < min(FEWEST_RARE_ROWS, len(y) / 4):
-            warnings.warn(
-                f"Small sample: only {rare} rows lie outside the commonest class, so intervals "
-                "from these folds tend to be too narrow. Use more rows.",
-                stacklevel=3,
-            )
-        elif accuracy and rare < len(y) * RARE_SHARE:
-            warnings.warn(
-                f"One class has {1 - rare / len(y):.0%} of the rows. Accuracy mostly measures that "
-                "share, whose luck stratified folds hide, so its interval can be too narrow. "
-                'Pass scoring="balanced_accuracy" or "roc_auc".',
-                stacklevel=3,
-            )
+    one_class_a_row = classify and np.size(y) == len(y)
+    if one_class_a_row and (caution := rare_class_caution(as_column(y, "y"), accuracy=accuracy)):
+        warnings.warn(caution, stacklevel=3)
     return folds
 
 
@@ -72,14 +69,6 @@ def overlap_of(folds: list[Fold]) -> float:
     if len(folds) < 2:
         raise ValueError("An error bar needs at least two folds, but cv gives one.")
     return sum(len(held_out) for _, held_out in folds) / sum(len(train) for train, _ in folds)
-
-
-def score_limits(scoring: Any, *, classify: bool) -> Limits:
-    """Return the range that a score cannot leave, as far as its name tells."""
-    name = ("accuracy" if classify else "r2") if scoring is None else str(scoring)
-    if name.startswith(_SHARES):
-        return 0, 1
-    return -np.inf, 0 if name.startswith("neg_") else 1 if name == "r2" else np.inf
 
 
 def corrected_interval(
@@ -98,6 +87,14 @@ def corrected_interval(
         limits = (-np.inf, np.inf)
     low, high = np.clip([mean - margin, mean + margin], *limits).tolist()
     return Interval(mean, low, high, level, METHOD)
+
+
+@contextmanager
+def zero_width_allowed() -> Iterator[None]:
+    """Drop the warning about equal folds, where that is expected or is reported in another way."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The interval has zero width")
+        yield
 
 
 def _error(scores: Array, overlap: float) -> float:
@@ -141,7 +138,8 @@ class FoldScores:
 
     def __repr__(self) -> str:
         width = max(len(str(name)) for name in self.scores)
-        return "\n".join(f"{name!s:<{width}}  {self.interval(name)}" for name in self.scores)
+        lines = (f"{name!s:<{width}}  {self.interval(name)}" for name in self.scores)
+        return "\n".join([*lines, CAVEAT])
 
 
 def compare_models(
@@ -214,11 +212,7 @@ def compare_models(
     results = parallel_map(partial(_score, X, y, scoring), jobs, "cross-validating", n_jobs)
     scores = pd.DataFrame(np.reshape(results, (-1, len(folds))).T, columns=list(estimators))
     for name, column in scores.items():
-        if not np.isfinite(column).all():
-            raise ValueError(
-                f"{name!r} has no finite score on some folds. The measure may be undefined there, "
-                "as AUC is with one class: use fewer folds, or stratified ones."
-            )
+        check_scored(column, repr(name))
     return FoldScores(
         scores.rename_axis("fold"), overlap, scoring, score_limits(scoring, classify=classify)
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..inputs import check_choice, check_columns, listing
+from ..inputs import as_list, check_choice, check_columns, listing
 from ..models.tables import as_table, column_kind
 from .problems import FEWEST_GROUPS, FEWEST_IN_CLASS, FEWEST_ROWS, Problem
 from .splits import looks_like_classes
@@ -58,7 +58,7 @@ def define_problem(
         raise TypeError(f"table must be a DataFrame, not {type(table).__name__}. Use read_table.")
     table = as_table(table).reset_index(drop=True)
     named = [target] if groups is None else [target, groups]
-    unwanted = list(drop) if pd.api.types.is_list_like(drop) else [] if drop is None else [drop]
+    unwanted = [] if drop is None else as_list(drop)
     for argument, names in (("target", [target]), ("groups", named[1:]), ("drop", unwanted)):
         check_columns(names, table.columns, argument)
     if groups == target:

@@ -12,7 +12,8 @@ from sklearn.model_selection import cross_validate
 from ..inputs import Array, Seed
 from ..parallel import parallel_map
 from .estimates import Interval
-from .folds import Limits, corrected_interval, folds_for_intervals, overlap_of, score_limits
+from .folds import CAVEAT, corrected_interval, folds_for_intervals, overlap_of
+from .scoring import Limits, score_limits
 from .splits import Fold, keeps_groups
 
 
@@ -44,7 +45,7 @@ class NestedScores:
         return frame.assign(inner=self.inner_scores, outer=self.outer_scores)
 
     def __repr__(self) -> str:
-        return f"flat:   {self.flat_score:.3g}\nnested: {self.nested}"
+        return f"flat:   {self.flat_score:.3g}\nnested: {self.nested}\n{CAVEAT}"
 
 
 def nested_cv(

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ..inputs import Array, Seed, as_count, as_generator
-from .splits import Fold
+from .scoring import measure_name
+from .splits import Fold, deal_folds
 from .subsets import growing_subsets
 
 N_FOLDS = 5
 FEWEST_ROWS = 20
 # With a fifth sealed away, these leave two for the test set and at least one for each fold.
 FEWEST_IN_CLASS, FEWEST_GROUPS = 10, 7
-_MEASURES = {"roc_auc": "AUC", "accuracy": "accuracy", "neg_mean_absolute_error": "MAE"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +42,7 @@ class Problem:
     @property
     def measure(self) -> str:
         """AUC for two classes, accuracy for more, and MAE for a quantity."""
-        return _MEASURES[self.scoring]
+        return measure_name(self.scoring)
 
     def take(self, rows: Array, *notes: str) -> "Problem":
         """Return the rows at these positions, with new notes."""
@@ -51,18 +51,15 @@ class Problem:
 
     def folds(self, random_state: Seed = None) -> list[Fold]:
         """Return five shuffled folds that keep groups whole and share out the classes."""
-        unit = np.arange(len(self.y)) if self.groups is None else pd.factorize(self.groups)[0]
-        queue = as_generator(random_state).permutation(unit.max() + 1)
-        if self.classify:  # a group counts as its rarest class
-            rank = self.y.map(self.y.value_counts().rank(method="first")).groupby(unit).min()
-            queue = queue[np.argsort(rank.to_numpy()[queue], kind="stable")]
-        turn = np.argsort(queue)[unit] % N_FOLDS
-        if self.scoring == "roc_auc" and self.y.groupby(turn).nunique().min() < 2:
+        units = np.arange(len(self.y)) if self.groups is None else self.groups.to_numpy()
+        labels = self.y.to_numpy() if self.classify else None
+        folds = deal_folds(units, labels, N_FOLDS, random_state)
+        if self.scoring == "roc_auc" and any(self.y.iloc[rows].nunique() < 2 for _, rows in folds):
             raise ValueError(
                 "The groups cannot be shared out so that every fold has both classes. That needs "
                 "more groups of each class."
             )
-        return [(np.flatnonzero(turn != k), np.flatnonzero(turn == k)) for k in range(N_FOLDS)]
+        return folds
 
     def sample(self, max_rows: int, random_state: Seed = None) -> "Problem":
         """Return about `max_rows` rows if there are more, with enough of every class."""

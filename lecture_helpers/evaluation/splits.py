@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import model_selection
 
-from ..inputs import Array, Seed, as_column, as_count, as_seed, check_aligned
+from ..inputs import Array, Seed, as_column, as_count, as_generator, as_seed, check_aligned
 
 # The positions of the training rows and of the validation rows.
 Fold = tuple[Array, Array]
@@ -92,6 +93,22 @@ def make_folds(
     if not folds:
         raise ValueError("cv gives no splits. A generator of splits can be used only once.")
     return folds
+
+
+def deal_folds(units: Array, labels: Array | None, n_folds: int, random_state: Seed) -> list[Fold]:
+    """Deal out shuffled groups in turn, class by class. A group counts as its rarest class.
+
+    StratifiedGroupKFold is slow with many groups, and can leave a fold without a rare class.
+    """
+    unit = pd.factorize(units)[0]
+    queue = as_generator(random_state).permutation(unit.max() + 1)
+    if labels is not None:
+        classes = pd.factorize(labels)[0]
+        rank = pd.Series(np.bincount(classes)).rank(method="first").to_numpy()[classes]
+        rarest = pd.Series(rank).groupby(unit).min().to_numpy()
+        queue = queue[np.argsort(rarest[queue], kind="stable")]
+    turn = np.argsort(queue)[unit] % n_folds
+    return [(np.flatnonzero(turn != k), np.flatnonzero(turn == k)) for k in range(n_folds)]
 
 
 def _check_class_sizes(y: Array, n_splits: int) -> None:

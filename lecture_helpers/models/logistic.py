@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.utils import check_array
 
-from ..inputs import Array, as_column, as_scores, check_aligned, listing
+from ..inputs import Array, as_column, as_not_negative, as_scores, check_aligned, listing
 
 
 class LogisticObjective:
@@ -50,8 +50,7 @@ class LogisticObjective:
                 f"y must be 0/1, −1/1 or booleans, but it holds {listing(labels)}. "
                 "Pass y == label, for the label of the positive class."
             )
-        if not 0 <= l2 < np.inf:
-            raise ValueError(f"l2 must be a finite number, zero or more, but it is {l2}.")
+        l2 = as_not_negative(l2, "l2")
         self.n_rows, self.n_weights = len(labels), features.shape[1] + 1
         self._design = np.column_stack([np.ones(self.n_rows), features])
         self._signs = np.where(labels == 1, 1.0, -1.0)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..inputs import Array, Seed, as_column, as_count, as_generator, as_scores
+from ..inputs import Array, Seed, as_column, as_count, as_generator, as_not_negative, as_scores
 from ..parallel import progress_bar
 
 MAX_HALVINGS = 40
@@ -95,7 +95,7 @@ def gradient_descent(
     """
     if not 0 < step_size < np.inf:
         raise ValueError(f"step_size must be finite and above zero, but it is {step_size}.")
-    _check_not_negative(decay=decay)
+    decay = as_not_negative(decay, "decay")
     rng = as_generator(random_state)
     if batch_size is not None:
         batch_size = as_count(batch_size, "batch_size", minimum=1)
@@ -176,7 +176,8 @@ def _iterate(
     weight_tol: float,
 ) -> Run:
     """Repeat `epoch` until a stopping rule fires."""
-    _check_not_negative(loss_tol=loss_tol, weight_tol=weight_tol)
+    loss_tol = as_not_negative(loss_tol, "loss_tol")
+    weight_tol = as_not_negative(weight_tol, "weight_tol")
     epochs = range(as_count(max_epochs, "max_epochs", minimum=1))
     value = _require(objective, "value", "An optimiser")
     path = [as_scores(as_column(start, "start"), "start").astype(float)]
@@ -215,9 +216,3 @@ def _require(objective: Objective, name: str, method: str) -> Any:
             f"{type(objective).__name__} lacks."
         )
     return getattr(objective, name)
-
-
-def _check_not_negative(**settings: float) -> None:
-    for name, value in settings.items():
-        if not 0 <= value < np.inf:
-            raise ValueError(f"{name} must be a finite number, zero or more, but it is {value}.")

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from ..evaluation.folds import FoldScores
 from ..evaluation.nested import NestedScores
+from ..evaluation.scoring import is_negated, measure_name, score_name
 from ..evaluation.sweeps import ComplexityCurve
 from .estimates import draw_intervals
 from .style import REFERENCE, TEST, TRAINING, VALIDATION, literal
@@ -15,10 +16,7 @@ from .style import REFERENCE, TEST, TRAINING, VALIDATION, literal
 
 def _measure(scoring: Any) -> tuple[int, str]:
     """Return the sign and the name under which to show a score: a negated error as the error."""
-    name = scoring if isinstance(scoring, str) else "score"
-    return -1 if name.startswith("neg_") else 1, literal(
-        name.removeprefix("neg_").replace("_", " ")
-    )
+    return -1 if is_negated(scoring) else 1, literal(measure_name(scoring))
 
 
 def draw_complexity_curve(curve: ComplexityCurve, ax: Axes) -> None:
@@ -52,8 +50,7 @@ def draw_complexity_curve(curve: ComplexityCurve, ax: Axes) -> None:
 def draw_fold_scores(result: FoldScores, ax: Axes) -> None:
     """Draw each model's mean score with its interval."""
     draw_intervals({name: result.interval(name) for name in result.scores}, ax)
-    sign, measure = _measure(result.scoring)
-    ax.set_xlabel(f"{'minus ' if sign < 0 else ''}{measure}, with its 95% interval")
+    ax.set_xlabel(f"{literal(score_name(result.scoring))}, with its 95% interval")
 
 
 def draw_nested_scores(result: NestedScores, ax: Axes) -> None:

@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array
 
-from ..inputs import Array, as_column, check_aligned, listing
+from ..inputs import Array, as_quantities, check_aligned
 from ..plots.style import INK, REFERENCE, TRAINING, VALIDATION
 from .frame import Explorer, Update, slider
 
@@ -101,13 +101,9 @@ def _target(X: ArrayLike, y: ArrayLike, part: str) -> Array:
         check_array(X, input_name=f"X_{part}")
     except ValueError as error:
         raise ValueError(f"X_{part} must be a table of finite numbers. {error}") from error
-    target = as_column(y, f"y_{part}")
+    target = as_quantities(y, f"y_{part}")
     check_aligned(**{f"X_{part}": X, f"y_{part}": y})
-    if target.dtype.kind not in "biuf" or not np.isfinite(target).all():
-        raise ValueError(
-            f"Ridge regression predicts finite numbers, but y_{part} holds {listing(target, 3)}."
-        )
-    return target.astype(float)
+    return target
 
 
 def _rmse(predictions: Array, y: Array) -> Array:

@@ -38,13 +38,15 @@ def explore_switches(
     def scene(figure: Figure) -> tuple[Sequence[Artist], Update]:
         left, right = figure.subplots(1, 2)
         left.plot([sum(s) for s in scores], list(scores.values()), "o", color=MUTED, alpha=0.6)
-        left.set(title="Every system, and yours", xlabel="parts switched on", ylabel=measure)
+        left.set(
+            title="Every system, and yours", xlabel="parts switched on", ylabel=literal(measure)
+        )
         left.set_xticks(range(len(names) + 1))
         left.margins(0.1)
         right.plot(np.ravel(list(gains.values())), [*rows] * len(gains), "|", color=MUTED, ms=14)
         right.axvline(0, **REFERENCE)
         right.locator_params(axis="x", nbins=5)
-        right.set(title="What each switch is worth now", xlabel=f"{measure}, on minus off")
+        right.set(title="What each switch is worth now", xlabel=literal(f"{measure}, on minus off"))
         right.set_yticks(rows, [literal(name) for name in names])
         right.set_ylim(len(names) - 0.4, -0.6)
         (system,) = left.plot([], [], "D", color=VALIDATION["color"], markersize=12)

@@ -1,14 +1,13 @@
 """Turns a solved notebook into one for reading: blanks shown, solutions folded, claims left out."""
 
-import re
 from typing import Any
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ..layout import Lesson
+from ..markers import BEGIN, blank_solutions, stays_behind, without_markers
 
-_SOLUTION = re.compile(r"(?ms)^( *)### BEGIN SOLUTION *\n(.*?)\n? *### END SOLUTION *$")
 _FOLDED = {
     "tags": ["hide-cell"],
     "mystnb": {"code_prompt_show": "Show a solution", "code_prompt_hide": "Hide the solution"},
@@ -26,12 +25,12 @@ def reading_copy(lesson: Lesson) -> Any:
     for cell in notebook.cells:
         if cell.cell_type != "code":
             cells.append(cell)
-        elif "claim" in cell.metadata.get("tags", []) or cell.source.startswith("progress("):
+        elif stays_behind(cell):
             continue
-        elif _SOLUTION.search(cell.source):
+        elif BEGIN in cell.source:
             # Not the student copy's blank: someone may have saved an answer in that.
-            blank = _SOLUTION.sub(r"\1# YOUR CODE HERE\n\1raise NotImplementedError", cell.source)
-            cell.source, cell.metadata = _SOLUTION.sub(r"\2", cell.source), _FOLDED
+            blank = blank_solutions(cell.source)
+            cell.source, cell.metadata = without_markers(cell.source), _FOLDED
             cells += [new_code_cell(blank), cell]
         elif cell.source.startswith("check(") and cells and cells[-1].metadata == _FOLDED:
             # "Correct" is the verdict on the solution, so it must not stand under the blank.

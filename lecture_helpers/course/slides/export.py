@@ -12,7 +12,7 @@ from typing import Any
 import nbformat
 
 from ..layout import Lesson, find_lessons
-from ..markers import BEGIN, END, blank_solutions, is_claim
+from ..markers import BEGIN, blank_solutions, stays_behind, without_markers
 from .sizes import IMAGE
 
 PACKAGES = {"reveal.js": "5.2.1", "mathjax": "3.2.2"}
@@ -94,7 +94,7 @@ def _for_slides(lesson: Lesson, neighbours: set[str]) -> Any:
             cell.metadata["transient"] = {"remove_source": True}
         if cell.cell_type == "code" and BEGIN in cell.source:
             cells += _blank_then_solved(cell)
-        elif not is_claim(cell) and not cell.source.startswith("progress("):
+        elif not stays_behind(cell):
             cells.append(cell)
     notebook.cells = cells
     return notebook
@@ -119,7 +119,7 @@ def _blank_then_solved(cell: Any) -> list[Any]:
     blank.update(id=f"{cell.id}-blank", source=blank_solutions(cell.source), outputs=[])
     heading = nbformat.v4.new_markdown_cell("### A solution", id=f"{cell.id}-heading")
     heading.metadata["slideshow"] = {"slide_type": "slide"}
-    cell.source = re.sub(rf"\n *(?:{BEGIN}|{END}) *", "", cell.source)
+    cell.source = without_markers(cell.source)
     cell.metadata.pop("slideshow", None)
     return [blank, heading, cell]
 

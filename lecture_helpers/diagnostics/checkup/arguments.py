@@ -29,16 +29,10 @@ def check_estimator(estimator: Any) -> None:
         raise ValueError("diagnose needs features, not a precomputed kernel or distances.")
 
 
-def as_scoring(scoring: Any, estimator: Any) -> Any:
-    """Return one name or callable: by default a search's own, or else accuracy or R²."""
-    if scoring is None:
-        own = getattr(estimator, "scoring", None) if hasattr(estimator, "refit") else None
-        if isinstance(own, str) or callable(own):
-            return own
-        return "accuracy" if is_classifier(estimator) else "r2"
-    if not (isinstance(scoring, str) or callable(scoring)):
-        raise TypeError(f"scoring must be one name or one callable, not {scoring!r}.")
-    return scoring
+def own_scoring(estimator: Any) -> Any:
+    """Return a search's own scoring, if it has a single one."""
+    own = getattr(estimator, "scoring", None) if hasattr(estimator, "refit") else None
+    return own if isinstance(own, str) or callable(own) else None
 
 
 def as_rows(X: Any, name: str) -> Any:

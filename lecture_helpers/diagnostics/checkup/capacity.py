@@ -4,7 +4,7 @@ import numpy as np
 
 from ...evaluation.splits import Fold
 from ...evaluation.subsets import growing_subsets
-from .report import Reading, number, reading, spell
+from .report import Reading, number, reading
 from .study import Study, scores_of
 
 # The least shortfall worth a finding, as a share of the way from the baseline to a perfect score.
@@ -29,7 +29,7 @@ def _compare(study: Study) -> tuple[str, bool]:
         f"The model has {study.measure} {number(study.training_score)} on its training rows and "
         f"{number(validation)} on held-out rows. The reference ({study.reference_name}) has "
         f"{number(reference)} on held-out rows, a lead of "
-        f"{spell(study.lead(study.reference, study.model, LEVEL), '+')}."
+        f"{study.lead(study.reference, study.model, LEVEL).in_words('+')}."
     )
     return evidence, study.training_score - validation > reference - study.training_score
 

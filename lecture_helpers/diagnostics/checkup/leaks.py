@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ...inputs import Array, listing
 from .fits import Fit, flexible_model, simple_model
-from .report import Reading, number, reading, spell
+from .report import Reading, number, reading
 from .rows import FEWEST_COPIES, join_units, share_copied
 from .study import CannotCheck, Study, scores_of
 from .suspects import error_left, gives_away
@@ -94,7 +94,7 @@ def check_duplicate_rows(study: Study) -> Reading:
     return reading(
         "duplicate_rows",
         f"{evidence} Shuffled folds give {study.measure} {number(scores_of(shuffled).mean())}, and "
-        f"folds that keep copies together give {spell(study.interval(apart))}.",
+        f"folds that keep copies together give {study.interval(apart).in_words()}.",
         "Drop the copies before you split, and find the step that made them, such as a join or "
         "oversampling. The scores in this report already keep copies together.",
         found=_inflated(study, shuffled, apart),
@@ -110,7 +110,7 @@ def check_group_leak(study: Study) -> Reading:
         "group_leak",
         f"The rows come from {len(np.unique(study.groups)):,} groups. Shuffled folds give "
         f"{study.measure} {number(scores_of(shuffled).mean())}, and folds that keep groups "
-        f"together give {spell(study.interval(study.model))}.",
+        f"together give {study.interval(study.model).in_words()}.",
         "If the model will meet new groups, split by group everywhere: the test set, the folds and "
         "any search (GroupKFold). The scores in this report already keep groups together.",
         found=_inflated(study, shuffled, study.model),

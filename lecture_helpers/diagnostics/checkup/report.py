@@ -96,11 +96,6 @@ def reading(
     return Reading(evidence, Finding(code, evidence, advice, columns) if found else None)
 
 
-def spell(interval: Interval, sign: str = "") -> str:
-    """Write an interval for use in a sentence."""
-    return f"{interval._summary(sign)})"
-
-
 def number(value: float) -> str:
     """Write a score to three digits or so, without an exponent if it is large."""
     if abs(value) >= 100:
@@ -144,10 +139,10 @@ class Diagnosis:
         return [f"{', '.join(names)}: {reason}" for reason, names in codes.items()]
 
     def __repr__(self) -> str:
-        width = max(len(spell(score)) for score in self.scores.values())
+        width = max(len(score.in_words()) for score in self.scores.values())
         lines = [f"{self._heading()}:"]
         for name, score in self.scores.items():
-            lines.append(f"  {name:<11}{spell(score):<{width}}  {self.labels[name]}")
+            lines.append(f"  {name:<11}{score.in_words():<{width}}  {self.labels[name]}")
         parts = ["\n".join(lines), *(map(repr, self.findings) if self.findings else [_HEALTHY])]
         for title, items in (("Not checked", self._unchecked()), ("Notes", self.notes)):
             if items:
@@ -157,7 +152,7 @@ class Diagnosis:
     def _repr_html_(self) -> str:
         cell = '<td style="text-align:left;padding:2px 16px 2px 4px">'
         rows = "".join(
-            f"<tr>{cell}<b>{name}</b></td>{cell}{spell(score)}</td>"
+            f"<tr>{cell}<b>{name}</b></td>{cell}{score.in_words()}</td>"
             f"{cell}{html.escape(self.labels[name])}</td></tr>"
             for name, score in self.scores.items()
         )

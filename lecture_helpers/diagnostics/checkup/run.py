@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
+from ...evaluation.folds import rare_class_caution
 from ...inputs import Seed
 from .capacity import check_high_bias, check_high_variance
 from .fits import quietly
@@ -154,6 +155,8 @@ def summarise(study: Study) -> Diagnosis:
             "the reference was denied it too."
             for column in study.set_aside
         ]
+    if study.classify and (caution := rare_class_caution(study.y, accuracy=study.by_accuracy)):
+        notes.append(caution)
     if scores["model"].low == scores["model"].high:
         notes.append("Every fold gave the same score. An interval of no width is not certainty.")
     test_score = _test_score(study)

@@ -10,7 +10,7 @@ from ...evaluation.estimates import Interval
 from ...evaluation.splits import split_rows
 from ...inputs import Array
 from .fits import flexible_model, quietly, take
-from .report import Reading, reading, spell
+from .report import Reading, reading
 from .study import CannotCheck, Study
 
 FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS = 10, 2000, 300
@@ -51,7 +51,7 @@ def check_distribution_shift(study: Study) -> Reading:
         originals = np.unique(study.copies, return_index=True)[1]  # it would recognise copies too
         once = study.numbers[rng.permutation(originals)[:MOST_ROWS]]
         auc = _told_apart(once[:, kept], new[:, kept], study.seed)
-        evidence += f" A classifier tells the two sets apart with AUC {spell(auc)}."
+        evidence += f" A classifier tells the two sets apart with AUC {auc.in_words()}."
         jointly = auc.low > LEAST_AUC
     return reading(
         "distribution_shift",

@@ -10,7 +10,7 @@ from ...evaluation.estimates import Interval
 from ...inputs import Array
 from .capacity import falls_short
 from .fits import Fit, class_scores, take
-from .report import Reading, number, reading, spell
+from .report import Reading, number, reading
 from .study import CannotCheck, Study, scores_of
 
 # Three models each get a try at beating chance, so each is held to a stricter level.
@@ -56,7 +56,7 @@ def check_no_signal(study: Study) -> Reading:
     """Does the model or either rival beat chance, by the score or by the order of the rows?"""
     auc = max(_best_ranking(study), ranking(study, study.model, study.X), key=lambda a: a.value)
     if auc.low <= 0.5 and auc.value >= PROMISING:
-        raise CannotCheck(f"there are too few rows to tell an AUC of {spell(auc)} from chance.")
+        raise CannotCheck(f"there are too few rows to tell an AUC of {auc.in_words()} from chance.")
     leads = (study.lead(fits, study.baseline, LEVEL) for fits in (study.model, study.reference))
     # A guess can beat a constant on measures such as F1, so the score counts only where it cannot.
     by_score = not study.classify and any(lead.low > 0 for lead in leads)
@@ -67,8 +67,8 @@ def check_no_signal(study: Study) -> Reading:
     return reading(
         "no_signal",
         f"The model has {study.measure} {model}, the reference {reference} and the baseline "
-        f"{baseline}. The best of the models tried separates {task} with AUC {spell(auc)}, where "
-        "chance gives 0.5.",
+        f"{baseline}. The best of the models tried separates {task} with AUC {auc.in_words()}, "
+        "where chance gives 0.5.",
         "Check that the rows of X and y still match, after any sort, shuffle or merge. If they do, "
         "look for better features, or more rows if the interval is wide. Tuning will not help.",
         found=auc.low <= 0.5 and not by_score,
@@ -94,15 +94,14 @@ def check_majority_class(study: Study) -> Reading:
         f"{right.mean():.1%}. It finds {right[rare].sum():,} of the {rare.sum():,} other rows "
         f"({right[rare].mean():.1%})."
     )
-    by_accuracy = study.scoring == "accuracy" or "(accuracy_score" in repr(study.scorer)
     idle = right[rare].mean() <= MOST_FOUND and right.mean() - share <= MOST_GAINED * (1 - share)
-    if not (by_accuracy and share >= COMMON and idle):
+    if not (study.by_accuracy and share >= COMMON and idle):
         return Reading(evidence)
     own, best = ranking(study, study.model, study.X), _best_ranking(study)
     poor_model = own.value < best.value - WORSE_RANKING and falls_short(study)
     return reading(
         "majority_class",
-        f"{evidence} Its scores rank the rows with AUC {spell(own)}, and the reference's with "
+        f"{evidence} Its scores rank the rows with AUC {own.in_words()}, and the reference's with "
         f"{best.value:.2f}.",
         'Judge it by a measure that sees the rare class, such as scoring="average_precision" or '
         '"balanced_accuracy". Then choose the threshold from the costs of the two mistakes, or '

@@ -11,12 +11,13 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import get_scorer
 
 from ...evaluation.estimates import Comparison, Interval
-from ...evaluation.folds import FoldScores, overlap_of, score_limits
-from ...evaluation.splits import Fold, make_folds
+from ...evaluation.folds import FoldScores, overlap_of
+from ...evaluation.scoring import as_scoring, check_scored, score_limits, score_name
+from ...evaluation.splits import Fold, deal_folds, make_folds
 from ...inputs import Array, Seed, as_column, as_count, as_seed, check_aligned
 from ...models.tables import TableEncoder, as_table
 from ...parallel import parallel_map
-from .arguments import as_rows, as_scoring, as_target, as_test_set, check_estimator
+from .arguments import as_rows, as_target, as_test_set, check_estimator, own_scoring
 from .fits import Fit, fit_fold, flexible_model, quietly, seeded, simple_model, take
 from .rows import N_FOLDS, choose_rows, find_copies, join_units
 from .suspects import gives_away, single_columns
@@ -51,7 +52,9 @@ class Study:
         check_estimator(estimator)
         self.seed, self.n_jobs = as_seed(random_state), n_jobs
         self.estimator, self.classify = seeded(estimator, self.seed), is_classifier(estimator)
-        self.scoring = as_scoring(scoring, estimator)
+        self.scoring = as_scoring(
+            own_scoring(estimator) if scoring is None else scoring, classify=self.classify
+        )
         self.scorer = get_scorer(self.scoring)
         self.max_rows = as_count(max_rows, "max_rows", minimum=50)
         X, target = as_rows(X, "X"), as_target(y, classify=self.classify)
@@ -88,27 +91,14 @@ class Study:
                 folds = make_folds(self.n_folds, self.y, self.y, units, **options)
                 if all(len(held_out) for _, held_out in folds):
                     return folds
-        # StratifiedGroupKFold is slow with many groups. Deal them out in turn, class by class.
-        ids = pd.factorize(units)[0]
-        order = np.random.default_rng(self.seed).permutation(ids.max() + 1)
-        if self.classify:
-            labels = pd.factorize(self.y)[0]
-            rarest = (
-                pd.Series(np.bincount(labels)[labels] + labels / len(labels)).groupby(ids).min()
-            )
-            order = order[np.argsort(rarest.to_numpy()[order], kind="stable")]
-        turn = np.argsort(order)[ids] % self.n_folds
-        return [(np.flatnonzero(turn != k), np.flatnonzero(turn == k)) for k in range(self.n_folds)]
+        units = np.arange(len(self.y)) if units is None else units
+        return deal_folds(units, self.y if self.classify else None, self.n_folds, self.seed)
 
     def cross_validate(self, estimator: Any, X: Any, folds: list[Fold] | None = None) -> list[Fit]:
         """Fit and score an estimator on each fold."""
         fit = partial(fit_fold, estimator, X, self.y, self.scorer)
         fits = parallel_map(fit, folds or self.folds, "diagnosing", self.n_jobs)
-        if not np.isfinite([fit.score for fit in fits]).all():
-            raise ValueError(
-                f"{type(estimator).__name__} has no finite score on some folds. The measure may be "
-                "undefined there, as AUC is with one class, or the model may have diverged."
-            )
+        check_scored(scores_of(fits), type(estimator).__name__)
         return fits
 
     @cached_property
@@ -220,9 +210,12 @@ class Study:
     @property
     def measure(self) -> str:
         """The name of the score."""
-        if not isinstance(self.scoring, str):
-            return "score"
-        return {"r2": "R²", "roc_auc": "AUC"}.get(self.scoring, self.scoring)
+        return score_name(self.scoring)
+
+    @property
+    def by_accuracy(self) -> bool:
+        """Whether the score is accuracy, by name or as a scorer."""
+        return self.scoring == "accuracy" or "(accuracy_score" in repr(self.scorer)
 
     @cached_property
     def room(self) -> float:
