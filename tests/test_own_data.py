@@ -16,7 +16,7 @@ from benchmarks.own_data import run_on
 from lecture_helpers.cli import main
 from lecture_helpers.course.report import procedure
 from lecture_helpers.course.report.options import for_shell
-from lecture_helpers.evaluation.final import score_interval
+from lecture_helpers.evaluation.final import FinalScore, score_interval
 from lecture_helpers.evaluation.overview import overview, slices
 from lecture_helpers.plots.overview import plot_overview
 from lecture_helpers.widgets import upload
@@ -97,6 +97,23 @@ def test_a_perfect_score_is_not_certain(measure, groups):
     labels = np.arange(12) < 6
     found = score_interval(measure, labels, 1.0 * labels, groups, 0)
     assert found.low < 0.8 and found.value == found.high == 1
+
+
+@pytest.mark.parametrize(
+    ("measure", "n_rows", "n_groups", "caveat"),
+    [
+        ("AUC", 29, None, "so few rows, the interval is only rough"),
+        ("MAE", 900, 29, "so few groups, the interval is only rough"),
+        ("MAE", 199, None, "so few rows may have missed"),
+        ("MAE", 900, 199, "so few groups may have missed"),
+        ("MAE", 200, None, ""),
+        ("AUC", 30, None, ""),
+    ],
+)
+def test_a_small_test_set_qualifies_its_interval(measure, n_rows, n_groups, caveat):
+    score = FinalScore(0.8, 0.7, 0.9, 0.95, "bootstrap", measure, n_rows, n_groups)
+    printed = repr(score).partition("\n")[2]
+    assert caveat in printed and bool(printed) == bool(caveat)
 
 
 def test_a_second_evaluation_warns(table):

@@ -23,6 +23,8 @@ LEVEL = 0.95
 N_RESAMPLES = 1000
 # With fewer independent rows or groups than this, even the width of an interval is uncertain.
 FEWEST_UNITS = 30
+# With fewer than this, errors with a long tail make the interval of their mean cover under 93%.
+FEWEST_FOR_MAE = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,8 +38,11 @@ class FinalScore(Interval):
     def __repr__(self) -> str:
         grouped = "" if self.n_groups is None else f" in {self.n_groups:,} groups"
         text = f"Test {self.measure} on {self.n_rows:,} rows{grouped}: {super().__repr__()}"
-        if (self.n_groups or self.n_rows) < FEWEST_UNITS:
-            text += f"\nWith so few {'groups' if grouped else 'rows'}, the interval is only rough."
+        n_units, units = self.n_groups or self.n_rows, "groups" if grouped else "rows"
+        if n_units < FEWEST_UNITS:
+            text += f"\nWith so few {units}, the interval is only rough."
+        elif self.measure == "MAE" and n_units < FEWEST_FOR_MAE:
+            text += f"\nIf huge errors occur but are rare, so few {units} may have missed them."
         return text
 
 
