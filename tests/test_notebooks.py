@@ -7,7 +7,7 @@ import pytest
 
 from lecture_helpers import widgets
 from lecture_helpers.course.build import stale_files
-from lecture_helpers.course.copies import BEGIN, END, is_claim
+from lecture_helpers.course.markers import BEGIN, END, is_claim
 
 from .support import LESSONS, ROOT
 
@@ -73,6 +73,14 @@ def test_links_and_images_are_found_from_both_folders(lesson):
         prose = "\n".join(cell.source for cell in cells(path) if cell.cell_type == "markdown")
         assert not broken_links(prose, path.parent)
         assert "![]" not in prose
+
+
+@each_lesson
+def test_no_wrapped_line_starts_a_list_by_accident(lesson):
+    item = re.compile(r"([-+*]|\d+[.)]) ")
+    for cell in cells(lesson.student):
+        for paragraph in cell.source.split("\n\n") if cell.cell_type == "markdown" else ():
+            assert item.match(paragraph) or not any(map(item.match, paragraph.splitlines()))
 
 
 def test_the_docs_link_to_every_lesson_and_to_nothing_missing():

@@ -169,9 +169,9 @@ plt.show()
 # vanish as before. What remains is the **bias-variance decomposition** of the squared loss:
 #
 # $$\mathbb{E}\big[(h(x) - y)^2\big] =
-# \underbrace{\big(\bar h(x) - f(x)\big)^2}_{\text{squared bias}}
-# + \underbrace{\mathbb{E}\big[(h(x) - \bar h(x))^2\big]}_{\text{variance}}
-# + \underbrace{\sigma^2}_{\text{noise}}.$$
+# \underbrace{\big(\bar h(x) - f(x)\big)^2}_{\text{squared bias}} +
+# \underbrace{\mathbb{E}\big[(h(x) - \bar h(x))^2\big]}_{\text{variance}} +
+# \underbrace{\sigma^2}_{\text{noise}}.$$
 #
 # Averaged over $x$, the left side is the risk $R(h)$ that we can expect from the method. Let us
 # compute the three terms, and then measure the risk separately, by scoring each fit on new labels.

@@ -134,8 +134,8 @@ check("mean_model_errors", mean_model_errors)
 # to the validation error is the **shortfall**, and the training error cuts it in two:
 #
 # $$\underbrace{\hat R_\mathrm{val} - \text{goal}}_{\text{shortfall}}
-# = \underbrace{\hat R_\mathrm{val} - \hat R_\mathrm{train}}_{\text{gap}}
-# + \underbrace{\hat R_\mathrm{train} - \text{goal}}_{\text{bias part}}.$$
+# = \underbrace{\hat R_\mathrm{val} - \hat R_\mathrm{train}}_{\text{gap}} +
+# \underbrace{\hat R_\mathrm{train} - \text{goal}}_{\text{bias part}}.$$
 #
 # ![A learning curve above a level goal. At its right end, the gap between validation and training error points to variance, and the distance from the training error down to the goal points to bias or a failed fit. Together they make the shortfall.](../../images/shortfall.svg)
 

@@ -56,8 +56,8 @@ mail
 # so we minimise the negative of its logarithm, divided by $n$. That is the mean **log loss**. With
 # a penalty on every weight but the intercept,
 #
-# $$J(w) = -\frac{1}{n} \sum_{i=1}^{n} \big[y_i \ln p_i + (1 - y_i) \ln (1 - p_i)\big]
-# + \frac{\lambda}{2} \sum_{j \ge 1} w_j^2.$$
+# $$J(w) = -\frac{1}{n} \sum_{i=1}^{n} \big[y_i \ln p_i + (1 - y_i) \ln (1 - p_i)\big] +
+# \frac{\lambda}{2} \sum_{j \ge 1} w_j^2.$$
 #
 # Its **gradient** $\nabla J$ is the list of its slopes, one for each weight:
 #
@@ -335,10 +335,10 @@ check("patient_stop", patient_stop)
 # %% [markdown]
 # ## Optimiser or objective?
 #
-# Now the filter goes to a mail provider, which we **simulate** with the population of lesson
-# 01. Pretend that its 50,000 rows do not fit in memory, and arrive in chunks. We make one pass of
-# SGD through them all. A colleague runs batch descent on the first 1,000 alone. We have fifty
-# times the data, so we expect to win.
+# Now the filter goes to a mail provider, which we **simulate** with the population of
+# [lesson 01](01_holdout.ipynb). Pretend that its 50,000 rows do not fit in memory, and arrive in
+# chunks. We make one pass of SGD through them all. A colleague runs batch descent on the first
+# 1,000 alone. We have fifty times the data, so we expect to win.
 
 # %%
 population = lh.GaussianClasses(n_features=50)

@@ -44,8 +44,8 @@ email
 # called an **L2 penalty**. To keep the code short, we now penalise the intercept too. In terms of
 # the score $z_i = w \cdot x_i$, it is
 #
-# $$J(w) = \frac{1}{n} \sum_{i=1}^{n} \left[\ln(1 + e^{z_i}) - y_i z_i\right]
-# + \frac{\lambda}{2} \lVert w \rVert^2.$$
+# $$J(w) = \frac{1}{n} \sum_{i=1}^{n} \left[\ln(1 + e^{z_i}) - y_i z_i\right] +
+# \frac{\lambda}{2} \lVert w \rVert^2.$$
 #
 # An optimiser needs two functions from us: this objective, or *the loss* for short, and its
 # gradient, which we work out on paper. Nothing makes the two agree. The code calls

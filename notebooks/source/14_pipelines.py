@@ -130,8 +130,9 @@ pd.DataFrame({"score": right.mean(), "gain": right.mean().diff()}).round(3)
 
 # %% [markdown]
 # A perfect detector and a perfect segmenter would hardly help. Before we tell two colleagues so, we
-# need error bars. Every run uses the same strips, so each gain is a paired comparison, as in lesson
-# 02. `ceiling_analysis` takes the stages, the inputs and the gold, and adds the intervals.
+# need error bars. Every run uses the same strips, so each gain is a paired comparison, as in
+# [lesson 02](02_precision_recall_f.ipynb). `ceiling_analysis` takes the stages, the inputs and the
+# gold, and adds the intervals.
 
 # %%
 result = lh.ceiling_analysis(reader, validation.inputs, validation.gold)
