@@ -32,6 +32,11 @@ def listing(values: ArrayLike, limit: int = 8) -> str:
     return shown if len(distinct) <= limit else f"{shown}, ... ({len(distinct)} in all)"
 
 
+def counted(n: int, noun: str) -> str:
+    """Write "1 row" or "1,200 rows"."""
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
 def as_column(values: Any, name: str) -> Array:
     """Return one value a row as a flat array, refusing missing values."""
     if isinstance(values, np.ma.MaskedArray):

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.clinic import STATES, numbers_of, shows, wrong_repairs
+from lecture_helpers import auc_interval
 from lecture_helpers.clinic import assign_cases, open_case, planting
 from lecture_helpers.clinic.case import Case
 from lecture_helpers.clinic.descent import write_gradient
@@ -62,7 +63,8 @@ def test_neither_the_number_nor_the_story_predicts_the_fault():
 
 @pytest.mark.parametrize("kind", POSSIBLE)
 def test_a_case_looks_the_same_whatever_its_fault(kind, monkeypatch):
-    monkeypatch.setattr(planting, "_is_plain", lambda *_: True)
+    for condition in ("_is_plain", "_shows"):
+        monkeypatch.setattr(planting, condition, lambda *_: True)
     setting, looks = setting_of(numbers_of(kind, "nothing_wrong", 1)[0]), set()
     for fault in POSSIBLE[kind]:
         case = Case(setting, fault)
@@ -73,6 +75,24 @@ def test_a_case_looks_the_same_whatever_its_fault(kind, monkeypatch):
         offers = case.diagnostics, case.faults, case.repairs, [*map(case.targets, case.repairs)]
         looks.add(repr((case, offers, data)))
     assert len(looks) == 1
+
+
+@pytest.mark.parametrize("number", [5032, 5250])
+def test_a_draw_that_hides_its_fault_from_the_diagnostic_is_passed_over(number):
+    assert shows(opened(number))
+
+
+def test_an_inconclusive_diagnostic_is_not_called_evidence_against():
+    feedback = opened(8).guess("high_variance")
+    assert "cannot tell" in feedback.message and "smoother" in feedback.example
+
+
+def test_intervals_allow_for_batches_of_near_copies():
+    case = opened(8)  # whose batches are five measurements of one thing
+    for column, by_batch in case.order("columns").result.items():
+        by_row = auc_interval(case.project.y, case.project.X[column])
+        assert by_batch.value == pytest.approx(by_row.value)
+        assert by_batch.high - by_batch.low > 1.8 * (by_row.high - by_row.low)
 
 
 def test_a_wrong_guess_gets_measurements():

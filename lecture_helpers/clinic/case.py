@@ -109,14 +109,16 @@ class Case:
                 outcomes["at its best"] = planted.mended
             return "This is what the client would get.", scoreboard(outcomes)
         evidence, name = self._laboratory.run(fault.diagnostic), f"`{fault.diagnostic}`"
-        if code not in evidence._suggests:
+        undecided = getattr(evidence.result, "verdict", None) == "inconclusive"
+        if code not in evidence._suggests and not undecided:
             return f"The diagnostic {name} would show that fault, and it does not.", evidence.text
         if code == "no_signal":
             return judge_stop(planted).message, scoreboard(outcomes)
         for cure in fault.cures:
             target = evidence._suspect if self.targets(cure) else None
             outcomes[f"{cure} {target or ''}".strip()] = planted.after(cure, target)
-        words = f"The diagnostic {name} does point that way, but the usual cure is not the answer."
+        reading = "cannot tell" if undecided else "does point that way"
+        words = f"The diagnostic {name} {reading}, but the usual cure is not the answer."
         return words, scoreboard(outcomes)
 
     def repair(self, name: str | None = None, target: str | None = None, **own: Any) -> Feedback:
@@ -158,7 +160,7 @@ class Case:
     def _closing(self, feedback: Feedback) -> Feedback:
         if self.solved:
             return replace(feedback, advice=f"Case closed. {self._account()}")
-        todo = "Now submit what should be done." if self._named else "Now name the fault."
+        todo = "Now choose from the repairs." if self._named else "Now name the fault."
         return replace(feedback, advice=todo)
 
     def _account(self) -> str:

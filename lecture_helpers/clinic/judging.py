@@ -48,7 +48,9 @@ def judge_changes(planted: Planted, changes: Mapping[str, Any]) -> Feedback:
         objection = "The scores are good enough, but the cause is still there. Find it."
     if objection is not None:
         return Feedback("wrong", "Not yet.", objection, scores)
-    words = "The project does well on fresh data, and its report can be believed."
+    words = (
+        "On fresh data the project does about as well as it can, and its report can be believed."
+    )
     return Feedback("correct", "Accepted.", words, scores)
 
 

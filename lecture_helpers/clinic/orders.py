@@ -23,6 +23,7 @@ from ..diagnostics.objectives import optimiser_or_objective
 from ..diagnostics.verdicts import LINE_WIDTH
 from ..evaluation.auc import auc_interval
 from ..evaluation.estimates import Interval
+from ..evaluation.final import score_interval
 from ..evaluation.proportions import proportion_interval
 from ..plots.results import plot
 from ..plots.style import REFERENCE
@@ -58,6 +59,8 @@ class Evidence:
             title, label, mark = self._axes
             ax.set_title(title, loc="left")
             ax.set_xlabel(f"{label}, with its 95% interval")
+            if label == "AUC":  # a zoom would make any column look guilty
+                ax.set_xlim(-0.02, 1.02)
             if mark is not None:
                 ax.axvline(mark, **REFERENCE)
         return ax
@@ -71,6 +74,12 @@ def _auc(labels: Any, values: Any) -> Interval:
     return auc_interval(labels, values, method="newcombe")
 
 
+def _auc_by_batch(is_positive: Any, values: Any, batches: Any) -> Interval:
+    """The rows of a batch may be near copies, so the interval resamples whole batches."""
+    truth, scores, units = map(np.asarray, (is_positive, values, batches))
+    return score_interval("AUC", truth, scores, units, random_state=0)
+
+
 def _share(right: Any) -> Interval:
     return proportion_interval(int(np.sum(right)), len(right))
 
@@ -79,6 +88,9 @@ def _checked(study: Study, code: str, result: Any = None, axes: Any = None) -> E
     """Run one check of `diagnose`, and give its numbers without its conclusion."""
     reading = run_check(study, code)
     text = reading.evidence if reading.ran else f"This does not apply: {reading.evidence}"
+    text = text.replace("the training and test rows", "the old and the new rows")
+    if code in ("no_signal", "majority_class"):  # the project's own report may split the batches
+        text = f"On folds that keep each batch whole: {text[0].lower()}{text[1:]}"
     if reading.finding is None:
         return Evidence(_fill(text), result, axes)
     return Evidence(_fill(text), result, axes, (code,), next(iter(reading.finding.columns), None))
@@ -92,14 +104,17 @@ def _baselines(_project: TableProject, study: Study) -> Evidence:
 
 
 def _columns(project: TableProject, study: Study) -> Evidence:
-    alone = {name: _auc(project.y, column) for name, column in project.X.items()}
-    return _checked(study, "target_leak", alone, ("Each column alone, as a score", "AUC", 0.5))
+    alone = {c: _auc_by_batch(project.y == 1, project.X[c], project.groups) for c in project.X}
+    axes = ("Each column alone: far from 0.5, on either side, is telling", "AUC", 0.5)
+    return _checked(study, "target_leak", alone, axes)
 
 
 def _new_rows(project: TableProject, study: Study) -> Evidence:
-    is_new = np.repeat([0, 1], [len(project.X), len(project.X_new)])
-    apart = {c: _auc(is_new, np.r_[project.X[c], project.X_new[c]]) for c in project.X}
-    axes = ("Can a column tell new rows from old?", "AUC", 0.5)
+    old, new = project.X, project.X_new
+    is_new = np.repeat([False, True], [len(old), len(new)])
+    batches = np.r_[project.groups, -1 - np.arange(len(new))]
+    apart = {c: _auc_by_batch(is_new, np.r_[old[c], new[c]], batches) for c in old}
+    axes = ("Can a column tell new rows from old? Near 0.5, it cannot", "AUC", 0.5)
     return _checked(study, "distribution_shift", apart, axes)
 
 

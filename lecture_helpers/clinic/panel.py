@@ -2,6 +2,7 @@
 
 import html
 import io
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ import ipywidgets as widgets
 from matplotlib.figure import Figure
 
 from ..exercises.feedback import Feedback, boxed, inline_html
+from ..inputs import counted
 from ..plots.style import styled
 from .case import Case
 from .orders import Evidence
@@ -46,7 +48,7 @@ class Panel(widgets.VBox):
         self.repair = self._menu(case.repairs, "Choose a repair")
         self.target = widgets.Dropdown(layout={"width": "200px", "display": "none"})
         self.repair.observe(self._offer_targets, "value")
-        self.answer = widgets.HTML()
+        self.tally, self.answer = widgets.HTML(), widgets.HTML()
         self.picture = widgets.Image(
             format="png", layout={"width": f"{FIGURE_WIDTH}px", "display": "none"}
         )
@@ -58,9 +60,10 @@ class Panel(widgets.VBox):
             self._button(name, label, partial(case.order, name))
             for name, label in case.diagnostics.items()
         ]
+        guess = self._button("guess", "Name the fault", self._guess)
         rows = [
             _row("Look", *looks, *orders),
-            _row("Name", self.fault, self._button("guess", "Name the fault", self._guess)),
+            _row("Name", self.fault, guess, self.tally),
             _row("Repair", self.repair, self.target, self._button("repair", "Submit", self._mend)),
         ]
         story = widgets.HTML(boxed(self._story(), "note"))
@@ -109,6 +112,11 @@ class Panel(widgets.VBox):
 
     def _show(self, reply: Evidence | Feedback) -> None:
         self.picture.layout.display = "none"
+        steps = Counter(step.split()[0] for step in set(self.case.history))
+        self.tally.value = (
+            f"&emsp;So far: {counted(steps['ordered'], 'diagnostic')}, "
+            f"{counted(steps['guessed'], 'named fault')}, {counted(steps['submitted'], 'repair')}"
+        )
         if isinstance(reply, Feedback):
             self.answer.value = reply._repr_html_()
             return

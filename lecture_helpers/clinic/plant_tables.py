@@ -48,7 +48,7 @@ class _Recipe:
     def model(self, rung: int) -> Any:
         s = self.severity
         if self.family == "svm":
-            gamma = (1e-6, 1e-4 * 4**-s, 0.04 + 0.06 * s, 4 * 5**s, 200)[rung + 2]
+            gamma = (1e-6, 1e-4 * 4**-s, 0.04 + 0.06 * s, 10 * 20**s, 1000)[rung + 2]
             model = SVC(gamma=_rounded(gamma), max_iter=self.max_iter)
         elif self.family == "neighbours":
             k = (120, 100, 25 + int(15 * s), 1, 1)[rung + 2]

@@ -91,8 +91,8 @@ def check_majority_class(study: Study) -> Reading:
     right, rare = _predictions(study) == study.y, study.y != common
     evidence = (
         f"Always predicting {common!r} is right for {share:.1%} of the rows, and the model for "
-        f"{right.mean():.1%}. It finds {right[rare].sum():,} of the {rare.sum():,} other rows "
-        f"({right[rare].mean():.1%})."
+        f"{right.mean():.1%}. It finds {right[rare].sum():,} of the {rare.sum():,} rows of another "
+        f"class ({right[rare].mean():.1%})."
     )
     idle = right[rare].mean() <= MOST_FOUND and right.mean() - share <= MOST_GAINED * (1 - share)
     if not (study.by_accuracy and share >= COMMON and idle):
