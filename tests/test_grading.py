@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 
+import matplotlib.pyplot as plt
 import nbformat
 import pytest
 from nbgrader.api import Gradebook
@@ -159,6 +160,18 @@ def test_every_task_is_marked_and_no_claim_or_dead_link_is_left(lesson):
         assert not ("nbgrader" in cell.metadata and SKIP in cell.metadata.get("tags", []))
         if cell.cell_type == "markdown":
             assert not re.search(r"\]\((\.\./|\d\d_)", cell.source)
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.number)
+def test_what_marking_runs_needs_nothing_that_it_skips(lesson):
+    namespace = {}
+    with plt.rc_context():
+        for cell in source_notebook(lesson, []).cells:
+            role, tags = cell.metadata.get("nbgrader", {}), cell.metadata.get("tags", [])
+            if cell.cell_type == "code" and SKIP not in tags and not role.get("grade"):
+                exec(cell.source, namespace)
+    for task in lessons()[lesson.number]:
+        assert task.name in namespace or f"answer_{task.name}" in namespace
 
 
 def test_the_visible_test_of_a_question_gives_nothing_away(capsys):

@@ -124,13 +124,22 @@ def _experiment_cells(cell: Any) -> Iterator[Any]:
         yield part
 
 
+def _defines(statement: ast.stmt) -> bool:
+    """A default such as `X=X` is evaluated at once, and may need a variable that marking skips."""
+    defaults = []
+    if isinstance(statement, ast.FunctionDef):
+        defaults = [*statement.args.defaults, *filter(None, statement.args.kw_defaults)]
+    named = any(isinstance(node, ast.Name) for default in defaults for node in ast.walk(default))
+    return isinstance(statement, _DEFINITIONS) and not named
+
+
 def _runs(source: str) -> Iterator[tuple[bool, str]]:
     try:
         statements = ast.parse(source).body
     except SyntaxError:  # IPython's magics
         statements = []
     lines, start = source.split("\n"), 0
-    groups = groupby(statements, lambda statement: isinstance(statement, _DEFINITIONS))
+    groups = groupby(statements, _defines)
     ends = [(defines, list(group)[-1].end_lineno) for defines, group in groups] or [(False, None)]
     for defines, end in [*ends[:-1], (ends[-1][0], None)]:
         yield defines, "\n".join(lines[start:end]).strip("\n")
