@@ -1,4 +1,5 @@
 import ast
+from collections.abc import Callable
 from importlib import import_module
 
 import numpy as np
@@ -29,7 +30,7 @@ def new_kernel():
 
 def function_in(notebook, name):
     (cell,) = (cell for cell in notebook.cells if cell.id == f"exercise-{name}")
-    namespace = {"np": np, **vars(metrics)}
+    namespace = {"np": np, "Callable": Callable, **vars(metrics)}
     exec(cell.source, namespace)
     return namespace[name]
 

@@ -138,10 +138,10 @@ def test_the_splitter_explorer_counts_leaks_at_every_setting():
     explorer = explore_splitters(random_state=0)
     for kind in explorer.controls["kind"].options:
         explorer.controls["kind"].value = kind
-        for n_splits in range(2, 7):
+        for n_splits in range(2, 6):
             explorer.controls["n_splits"].value = n_splits
             assert ("the future: 0" in explorer.readout.value) == (kind == "TimeSeriesSplit")
-            assert "Group" not in kind or "0 of 12" in explorer.readout.value
+            assert "Group" not in kind or "split: 0 of 20" in explorer.readout.value
     assert explorer.error is None
 
 

@@ -18,7 +18,7 @@ from lecture_helpers.course.report import procedure
 from lecture_helpers.course.report.options import for_shell
 from lecture_helpers.evaluation.final import FinalScore, score_interval
 from lecture_helpers.evaluation.overview import overview, slices
-from lecture_helpers.plots.overview import plot_overview
+from lecture_helpers.plots.overview import draw_column, plot_overview
 from lecture_helpers.widgets import upload
 
 
@@ -42,7 +42,7 @@ def test_every_decision_is_reported(table):
     table.loc[:1, "pet"], table.loc[2:4, "pet"] = None, "newt"
     problem = lh.define_problem(table, "pet", drop="size")
     assert list(problem.X) == ["x", "home"] and len(problem.y) == 55
-    for words in ("2 row(s)", "'newt'", "'id', 'code', 'column 1'", "'same'", "groups?", "'size'"):
+    for words in ("2 rows", "'newt'", "'id', 'code', 'column 1'", "'same'", "groups?", "'size'"):
         assert words in " ".join(problem.notes)
 
 
@@ -104,8 +104,8 @@ def test_a_perfect_score_is_not_certain(measure, groups):
     [
         ("AUC", 29, None, "so few rows, the interval is only rough"),
         ("MAE", 900, 29, "so few groups, the interval is only rough"),
-        ("MAE", 199, None, "so few rows may have missed"),
-        ("MAE", 900, 199, "so few groups may have missed"),
+        ("MAE", 199, None, "may have missed"),
+        ("MAE", 900, 199, "may have missed"),
         ("MAE", 200, None, ""),
         ("AUC", 30, None, ""),
     ],
@@ -137,6 +137,14 @@ def test_any_column_can_be_sliced_and_drawn():
     table = pd.DataFrame(columns).assign(**{"$\\y$": ["$\\a$", "<b>x</b>", "_c"] * 10})
     plot_overview(overview(lh.define_problem(table, "$\\y$")))
     plt.gcf().canvas.draw()  # which fails if these are read as mathematics
+
+
+def test_a_column_of_noise_is_not_magnified():
+    rng = np.random.default_rng(0)
+    problem = lh.define_problem(pd.DataFrame(rng.normal(size=(3000, 2)), columns=["x", "y"]), "y")
+    ax = plt.figure().subplots()
+    draw_column(problem, "x", ax)
+    assert np.ptp(ax.lines[0].get_xdata()) < np.ptp(ax.get_xlim()) / 8
 
 
 def test_an_upload_outlasts_the_cell_that_made_the_button(tmp_path, monkeypatch):
@@ -188,7 +196,7 @@ def test_a_leak_qualifies_the_final_score():
         ("t.csv --target pets", "--target: there is no column 'pets'. Did you mean 'pet'?"),
         ("t.csv --target pet --groups hom", "Did you mean 'home'"),
         ("t.csv --target pet --groups pet", "both"),
-        ("t.csv --target x --groups pet", "only 2 group(s)"),
+        ("t.csv --target x --groups pet", "only 2 groups"),
         ("t.csv --target pet --task regression", "needs numbers"),
         ("t.csv --target x --task classification", "--task regression"),
         ("t.csv --target x --task other", "--task must be"),
@@ -200,7 +208,7 @@ def test_a_leak_qualifies_the_final_score():
         ("t.csv --target x -o none/r.html", "does not exist"),
         ("t.csv --target x -o .", "is a folder"),
         ("none.csv --target x", "does not exist"),
-        ("short.csv --target x", "Only 5 row(s)"),
+        ("short.csv --target x", "Only 5 rows"),
     ],
 )
 def test_bad_input_gets_one_line_before_the_work(table, arguments, words, capsys, monkeypatch):

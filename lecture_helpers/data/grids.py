@@ -6,7 +6,7 @@ from collections import Counter
 
 import pandas as pd
 
-from ..inputs import listing
+from ..inputs import counted, listing
 from .cells import MISSING, looks_numeric
 from .formats import SAMPLE_ROWS, Row
 
@@ -30,7 +30,7 @@ def find_table(rows: list[Row], header: int | bool | None, notes: list[str]) -> 
     if not body:
         raise ValueError("The file has column names, but no rows below them.")
     if gaps := sum(body[0].line < r.line < body[-1].line and not any(r.cells) for r in rows):
-        notes.append(f"Left out {gaps:,} empty row(s).")
+        notes.append(f"Left out {counted(gaps, 'empty row')}.")
     _check_widths(body, names, filled[start].line)
     cells = pd.DataFrame(
         [row.cells[: len(names)] for row in body], [row.line for row in body], dtype=object

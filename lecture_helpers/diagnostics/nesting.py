@@ -122,7 +122,7 @@ def _judge_special_case(
     if wrong.empty and np.isinf(table["smaller"]).all():
         return "inconclusive", "Every value is infinite, so nothing was tested. Try milder inputs."
     if wrong.empty:
-        return "ok", f"The two models agree in this special case, to a relative gap of {rtol:g}."
+        return "ok", f"The two models agree in this special case, within the tolerance of {rtol:g}."
     found = f"The two models disagree on {listing(wrong['name'], 4)}."
     if only_round_off:
         return "inconclusive", (

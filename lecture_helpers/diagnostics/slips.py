@@ -25,7 +25,9 @@ def likely_slip(analytic: Array, numeric: Array, uncertainty: Array, w: Array) -
     if (np.abs(analytic + numeric) <= allowed).all():
         return "The size is right and the sign is flipped."
     if (factor := multiple_of(numeric)) is not None:
-        advice = "a missing term or factor" if len(w) == 1 else "a lost factor, or a sum for a mean"
+        advice = "a lost factor, or a sum for a mean"
+        if len(w) == 1:  # one number is a multiple of any other, so the ratio may mean nothing
+            advice = "a lost factor, or a term that only one of f and grad has there"
         ratio = f"{1 + factor:.{6 if abs(factor) < 0.005 else 3}g}"
         return f"There grad is {ratio} times the slope: look for {advice}."
     if len(w) > 1 and (factor := multiple_of(np.ones_like(w))) is not None:

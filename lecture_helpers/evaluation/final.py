@@ -42,7 +42,7 @@ class FinalScore(Interval):
         if n_units < FEWEST_UNITS:
             text += f"\nWith so few {units}, the interval is only rough."
         elif self.measure == "MAE" and n_units < FEWEST_FOR_MAE:
-            text += f"\nIf huge errors occur but are rare, so few {units} may have missed them."
+            text += "\nA test set this small may have missed rare, huge errors."
         return text
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..inputs import as_list, check_choice, check_columns, listing
+from ..inputs import as_list, check_choice, check_columns, counted, listing
 from ..models.tables import as_table, column_kind
 from .problems import FEWEST_GROUPS, FEWEST_IN_CLASS, FEWEST_ROWS, Problem
 from .splits import looks_like_classes
@@ -51,7 +51,7 @@ def define_problem(
     --------
     >>> table = pd.DataFrame({"id": range(40), "age": [30, 50] * 20, "pet": ["cat", "dog"] * 20})
     >>> define_problem(table, "pet")
-    Classification (2 classes) of 'pet' from 1 column(s) and 40 rows, scored by AUC.
+    Classification (2 classes) of 'pet' from 1 column and 40 rows, scored by AUC.
     - Left out columns that only name or number their rows: 'id'.
     """
     if not isinstance(table, pd.DataFrame):
@@ -69,7 +69,7 @@ def define_problem(
     notes: list[str] = []
     for name in named:
         if gaps := (absent := table[name].isna() | table[name].isin([np.inf, -np.inf])).sum():
-            notes.append(f"Left out {gaps:,} row(s) with no value for {name!r}.")
+            notes.append(f"Left out {counted(gaps, 'row')} with no value for {name!r}.")
             table = table[~absent]
     _check_size(table, target, groups)
     task = _choose_task(table[target], task, notes)
@@ -90,15 +90,16 @@ def _names(names: Iterable[Any]) -> str:
 def _check_size(table: pd.DataFrame, target: Any, groups: Any) -> None:
     if len(table) < FEWEST_ROWS:
         raise ValueError(
-            f"Only {len(table)} row(s) can be used to predict {target!r}. A test set and five "
-            f"folds need at least {FEWEST_ROWS}."
+            f"Only {counted(len(table), 'row')} can be used to predict {target!r}. "
+            f"A test set and five folds need at least {FEWEST_ROWS}."
         )
     if table[target].nunique() == 1:
         raise ValueError(f"{target!r} is the same in every row, so there is nothing to predict.")
     if groups is not None and (n_groups := table[groups].nunique()) < FEWEST_GROUPS:
         raise ValueError(
-            f"{groups!r} has only {n_groups} group(s). A test set and five folds need at least "
-            f"{FEWEST_GROUPS}. If new rows will come from these same groups, do not name them."
+            f"{groups!r} has only {counted(n_groups, 'group')}. A test set and five folds need at "
+            f"least {FEWEST_GROUPS}. If new rows will come from these same groups, do not name "
+            "them."
         )
 
 
@@ -151,8 +152,8 @@ def _without_rare_classes(
         )
     if rare.any():
         notes.append(
-            f"Left out {rare.sum():,} row(s) of classes too rare for the folds, which need {need}: "
-            f"{listing(labels[rare])}. No score says anything about those classes."
+            f"Left out {counted(rare.sum(), 'row')} of classes too rare for the folds, "
+            f"which need {need}: {listing(labels[rare])}. No score says anything about them."
         )
     return table[~rare]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..inputs import Array, Seed, as_count, as_generator
+from ..inputs import Array, Seed, as_count, as_generator, counted
 from .scoring import measure_name
 from .splits import Fold, deal_folds
 from .subsets import growing_subsets
@@ -84,7 +84,8 @@ class Problem:
         kind = f"Classification ({self.y.nunique()} classes)" if self.classify else "Regression"
         grouped = "" if self.groups is None else f" in {self.groups.nunique():,} groups"
         return (
-            f"{kind} of {self.y.name!r} from {self.X.shape[1]:,} column(s) and {len(self.y):,} "
+            f"{kind} of {self.y.name!r} from {counted(self.X.shape[1], 'column')} and "
+            f"{len(self.y):,} "
             f"rows{grouped}, scored by {self.measure}."
         )
 

@@ -44,7 +44,7 @@ TASKS: list[Task] = [
         ),
         hints=[
             "An email is a mistake when its prediction differs from its true label.",
-            "Comparing two arrays with `!=` gives an array of `True` and `False`, one an email.",
+            "Comparing two arrays with `!=` gives a `True` or a `False` for each email.",
             "NumPy counts `True` as 1, so the `.mean()` of that array is the share of `True`.",
         ],
         takeaway="One number now stands for two different mistakes. Lesson 02 pulls them apart.",

@@ -198,8 +198,8 @@ TASKS: list[Task] = [
     ),
     Question(
         "peeking",
-        "A team trains a network for 50 rounds, checks its test error after each, and "
-        "reports the best round. They never trained on the test set. What is wrong?",
+        "A team trains 50 versions of a model, checks the test error of each, and "
+        "reports the best. They never trained on the test set. What is wrong?",
         [
             Choice(
                 "Nothing: the test set was never used for training.",
@@ -268,7 +268,7 @@ TASKS: list[Task] = [
             ),
             Choice(
                 "Q by RMSE, and P by MAE.",
-                "Squaring magnifies the one large miss. Work out Q's mean squared error, and "
+                "Squaring magnifies the one large error. Work out Q's mean squared error, and "
                 "take its root.",
             ),
             Choice(

@@ -269,7 +269,7 @@ TASKS: list[Task] = [
     ),
     Question(
         "paired_test",
-        "Two models disagree on 9 of 1,000 test examples: A is right on 6, and B on 3. McNemar's "
+        "Two models disagree on 9 of 1,000 test examples: P is right on 6, and Q on 3. McNemar's "
         "test gives p = 0.51. What can you conclude?",
         [
             Choice(
@@ -278,7 +278,7 @@ TASKS: list[Task] = [
                 "test set might well find one.",
             ),
             Choice(
-                "There is a 51% chance that A is the better model.",
+                "There is a 51% chance that P is the better model.",
                 "A p-value is not the chance of a hypothesis. It is the chance of a split at "
                 "least this uneven if the models were equally accurate.",
             ),

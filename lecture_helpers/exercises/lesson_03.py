@@ -221,7 +221,7 @@ TASKS: list[Task] = [
                 "That would be precision, which changes with the threshold and the prevalence.",
             ),
             Choice(
-                "It orders 72% of relapse and no-relapse pairs rightly.",
+                "A child who relapses outscores one who does not in 72% of such pairs.",
                 "With ties counting half. It says nothing about any one threshold, or about "
                 "whether the scores are probabilities.",
                 correct=True,

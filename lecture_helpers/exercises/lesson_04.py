@@ -164,7 +164,7 @@ TASKS: list[Task] = [
             "`np.delete(X, column, axis=1)` is the table without that column.",
             "The errors are `target - LinearRegression().fit(others, target).predict(others)`.",
         ],
-        takeaway="Try it on each column of `X.to_numpy()` before you read on. Which is the odd "
+        takeaway="Try it on each column of the mystery table before you read on. Which is the odd "
         "one out?",
     ),
     Question(

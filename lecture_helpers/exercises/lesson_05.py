@@ -1,6 +1,7 @@
 """The tasks of lesson 05: choosing a method."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -99,6 +100,13 @@ def _unsigned(correct: Array) -> int:
     leads = correct[correct.mean(axis=1).argmax()] - correct
     margins = 1.96 * np.abs(leads).std(axis=1) / np.sqrt(correct.shape[1])
     return int(np.argmax(leads.mean(axis=1) <= margins))
+
+
+def _by_one_accuracy(correct: Array, *, own: bool) -> int:
+    accuracy = correct.mean(axis=1)
+    share = accuracy if own else accuracy.max()
+    margins = 1.96 * np.sqrt(share * (1 - share) / correct.shape[1])
+    return int(np.argmax(accuracy.max() - accuracy <= margins))
 
 
 def _contenders(correct: Array, *, paired: bool = True, root_n: bool = True) -> Array:
@@ -244,9 +252,8 @@ TASKS: list[Task] = [
         "retrained as the data grows a thousandfold. Which is sure to still fit?",
         [
             Choice(
-                "A neural network with a fixed 5,000 weights.",
-                "It is flexible, but parametric: more data changes the weights and not their "
-                "number.",
+                "A logistic regression with 5,000 weights.",
+                "It is large, but parametric: more data changes the weights and not their number.",
                 correct=True,
             ),
             Choice(
@@ -255,7 +262,7 @@ TASKS: list[Task] = [
                 "find those five.",
             ),
             Choice(
-                "A tree grown until each leaf has one class.",
+                "A tree grown until it fits every training example.",
                 "More data means more exceptions to fence off, so the tree keeps growing.",
             ),
         ],
@@ -276,6 +283,14 @@ TASKS: list[Task] = [
                     "You treated the two accuracies as independent. The models met the same "
                     "examples, so take the standard error of their differences.",
                 ),
+                *[
+                    (
+                        partial(_by_one_accuracy, own=own),
+                        "You used the standard error of one model's accuracy. Subtract the two "
+                        "rows, and take the standard error of the mean of those differences.",
+                    )
+                    for own in (False, True)
+                ],
                 (
                     lambda correct: _contenders(correct, root_n=False)[0],
                     "Your margin uses the standard deviation. Divide it by the square root of n.",

@@ -1,6 +1,7 @@
 """The tasks of lesson 07: features and regularisation."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -88,6 +89,11 @@ def _masked_rmse(predictions: Array, mask: Array, y: Array) -> float:
     return float(np.sqrt(np.mean((np.ma.array(predictions, mask=mask).mean(axis=0) - y) ** 2)))
 
 
+def _over_all_trees(predictions: Array, in_bag: Array, y: Array, *, skip: bool) -> float:
+    misses = (predictions * ~in_bag).mean(axis=0) - y
+    return float(np.sqrt(np.mean(misses[~(in_bag.all(axis=0) & skip)] ** 2)))
+
+
 def _zero_for_no_tree(predictions: Array, in_bag: Array, y: Array) -> float:
     means = np.ma.array(predictions, mask=in_bag).mean(axis=0).filled(0)
     return float(np.sqrt(np.mean((means - y) ** 2)))
@@ -97,7 +103,7 @@ TASKS: list[Task] = [
     Exercise(
         "clock_features",
         behaves_like(
-            lambda hour: _point(np.pi * hour / 12),
+            lambda hour: np.round(_point(np.pi * hour / 12), 15),  # to show 0, and not 6e-17
             _hours,
             [
                 (
@@ -281,11 +287,14 @@ TASKS: list[Task] = [
                     "That is the error of single trees. Average the predictions for a row before "
                     "you square its error, or the gain from bagging is lost.",
                 ),
-                (
-                    lambda p, in_bag, y: _masked_rmse(p * ~in_bag, np.zeros_like(in_bag), y),
-                    "You divided by the number of all trees. Divide each row's sum by the number "
-                    "of trees that left it out.",
-                ),
+                *[
+                    (
+                        partial(_over_all_trees, skip=skip),
+                        "You divided by the number of all trees. Divide each row's sum by the "
+                        "number of trees that left it out.",
+                    )
+                    for skip in (False, True)
+                ],
                 *[
                     (mistake, "A row that is in every bag has no prediction. Leave it out.")
                     for mistake in (

@@ -20,7 +20,7 @@ def _title(result: Ablation) -> str:
         harm = result.verdict == "harmful part"
         names = [name for name in sizes if result.readings[name] == (HARMS if harm else HELPS)]
         name = literal(max(names, key=lambda name: abs(sizes[name])))
-        return f"The model is better without “{name}”" if harm else f"“{name}” gains the most"
+        return f"The model is better without “{name}”" if harm else f"“{name}” is worth the most"
     return {
         "hidden parts": "Parts that seem idle alone matter together",
         "negligible": f"No part changes the score by more than {result.tolerance:g}",

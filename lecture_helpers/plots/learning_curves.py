@@ -17,11 +17,11 @@ _TITLES = {
 def draw_learning_curve(curve: LearningCurve, ax: Axes) -> None:
     """Draw the mean errors with the range of the folds shaded, and the goal as a level line."""
     sizes = curve.train_sizes
-    for name, errors, role in (
-        ("validation", curve.validation_errors, VALIDATION),
-        ("training", curve.train_errors, TRAINING),
+    for name, errors, role, marker in (
+        ("validation", curve.validation_errors, VALIDATION, "o"),
+        ("training", curve.train_errors, TRAINING, "s"),
     ):
-        ax.plot(sizes, errors.mean(axis=1), marker="o", markersize=5, label=name, **role)
+        ax.plot(sizes, errors.mean(axis=1), marker=marker, markersize=5, label=name, **role)
         low, high = errors.min(axis=1), errors.max(axis=1)
         ax.fill_between(sizes, low, high, color=role["color"], alpha=0.12, lw=0)
     if curve.reference_errors is not None:

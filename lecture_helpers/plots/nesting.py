@@ -44,18 +44,21 @@ def _draw_gaps(result: NestingCheck, ax: Axes) -> None:
 def _draw_objectives(result: NestingCheck, ax: Axes) -> None:
     fits, history = result.table, result.history
     if history is None:
-        x = np.arange(1, len(fits) + 1)
         ax.set(xlabel="fit of the larger model", xlim=(0.5, len(fits) + 0.5))
     else:
         fits = fits.iloc[:-2]
-        x = np.full(len(fits), len(history) - 1)
         ax.plot(history, label="warm start", marker=".", **TRAINING)
         ax.set_xlabel("steps from the smaller model's solution")
     ax.axhline(fits["smaller"].iloc[0], color=ACCENT, linestyle="-", label="smaller model")
     passed, objectives = fits["passed"].to_numpy(), fits["larger"].to_numpy()
     for label, shown, look in (("no worse", passed, _PASSED), ("worse", ~passed, _FAILED)):
-        if shown.any():
-            name = label if history is None else f"other start, {label}"
-            ax.scatter(x[shown], objectives[shown], s=90, lw=0, label=name, zorder=3, **look)
+        if not shown.any():
+            continue
+        if history is None:
+            x = np.flatnonzero(shown) + 1
+            ax.scatter(x, objectives[shown], s=90, lw=0, label=label, zorder=3, **look)
+        else:  # where the other fits ended; they took no step of the warm start
+            ends, name = (0, max(len(history) - 1, 1)), f"other start, {label}"
+            ax.hlines(objectives[shown], *ends, colors=look["color"], linestyles=":", label=name)
     ax.set_ylabel("training objective")
     ax.locator_params(axis="x", integer=True, min_n_ticks=1)

@@ -19,7 +19,7 @@ def draw_objective_test(result: ObjectiveTest, ax: Axes) -> None:
     ax.axvline(result.objectives[1], **REFERENCE)
     if (gap := result.gap) is not None:
         ends = [result.metrics[1] + gap.low, result.metrics[1] + gap.high]
-        label = f"{100 * gap.level:g}% interval of the gap"
+        label = f"{100 * gap.level:g}% interval of\nthe difference"
         ax.plot([result.objectives[0]] * 2, ends, "_-", color=INK, markersize=12, label=label)
     for i, (name, marker, colour) in enumerate([("yours", "o", INK), ("rival", "s", ACCENT)]):
         ax.plot(result.objectives[i], result.metrics[i], marker, color=colour, ms=11, label=name)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
 
 from ..evaluation.overview import Overview, outcomes, shorten, slices
@@ -39,11 +40,17 @@ def draw_column(problem: Problem, name: Any, ax: Axes) -> None:
     shown = by_slice.transform("mean").var().round(9).idxmax()
     means, sizes = by_slice.mean()[shown], by_slice.size()
     ax.plot(means.to_numpy(), range(len(means)), "o", color=INK, markersize=9, clip_on=False)
-    ax.axvline(target[shown].mean(), **REFERENCE)
+    centre, spread = target[shown].mean(), target[shown].std()
+    ax.axvline(centre, **REFERENCE)
+    # Zoomed to its own dots, a column of pure noise would look as strong as the best.
+    reach = np.array([centre - spread, centre + spread])
+    ax.update_datalim(np.c_[reach.clip(0, 1) if problem.classify else reach, [0, 0]])
+    ax.autoscale_view()
     ax.set_yticks(range(len(means)), [f"{_label(label)} ({n:,})" for label, n in sizes.items()])
     ax.set_ylim(len(means) - 0.5, -0.5)
     ax.locator_params(axis="x", nbins=3)
-    ax.set_xlabel(f"{'share of' if problem.classify else 'mean'} {_label(shown, 16)}")
+    what = _label(shown, 16)
+    ax.set_xlabel(f"share of the class “{what}”" if problem.classify else f"mean {what}")
     ax.set_title(_label(name, 20))
 
 

@@ -81,6 +81,8 @@ def explore_bias_variance(*, random_state: Seed = None) -> Explorer:
                     f"{N_REPEATS} fits are too few to measure the bias."
                 )
             bias, variance, floor, total = (f"{term.value:z.3f}" for term in result.terms.values())
+            if bias.startswith("-"):  # an unbiased estimate of zero can fall just below it
+                return f"Squared bias near 0 + variance {variance} + noise {floor} ≈ {total}."
             return f"Squared bias {bias} + variance {variance} + noise {floor} = {total}."
 
         return [curves, average, true_curve, *bars], update

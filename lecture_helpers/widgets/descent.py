@@ -20,6 +20,8 @@ BATCH_SIZES = (1, 4, 8, 32)
 N_ROWS, N_EPOCHS, L2 = 32, 30, 0.1
 START = (2.5, -2.0)
 REACH = 4
+# Well outside the axes, and short of where the renderer overflows.
+FAR = 1e4
 
 
 def explore_descent(*, random_state: Seed = None) -> Explorer:
@@ -58,10 +60,11 @@ def explore_descent(*, random_state: Seed = None) -> Explorer:
 
         def update(step_size: float, batch_size: int) -> str:
             run, verdict = views[step_size, batch_size]
-            # Far outside the axes, and short of where the renderer overflows.
-            seen = np.logical_and.accumulate(np.abs(run.path).max(axis=1) < 1e4)
-            path.set_data(*run.path[seen].T)
-            curve.set_data(np.flatnonzero(seen), run.losses[seen])
+            # The first point beyond FAR is pulled in to it, which shows the way that the run left.
+            distance = np.abs(run.path).max(axis=1)
+            seen = np.logical_and.accumulate(np.r_[True, distance[:-1] < FAR])
+            path.set_data(*(run.path[seen].T / np.maximum(distance[seen] / FAR, 1)))
+            curve.set_data(np.flatnonzero(seen), np.minimum(run.losses[seen], FAR))
             away = " The run leaves the picture." if run.losses.max() > top else ""
             return (
                 f"Steps in each epoch: {N_ROWS // batch_size}. The star is the minimum. "

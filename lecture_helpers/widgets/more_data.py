@@ -38,10 +38,11 @@ def explore_more_data(
 
     def scene(figure: Figure) -> tuple[Sequence[Artist], Update]:
         inbox, curve = figure.subplots(1, 2, width_ratios=[3, 2])
-        inbox.plot(column, row, ".", color="#cccccc", markersize=4)
+        inbox.plot(column, row, ".", color="#cccccc", markersize=4, label="right")
         (missed,) = inbox.plot([], [], "o", color=INK, markersize=5, label="spam let through")
         (blocked,) = inbox.plot([], [], "X", color=ACCENT, markersize=8, label="real mail blocked")
-        inbox.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
+        tight = {"handletextpad": 0, "columnspacing": 0.6}
+        inbox.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, **tight)
         inbox.set_title(f"Mistakes on {len(spam):,} new emails")
         inbox.set_axis_off()
         curve.set(title="Share of mistakes", xlabel="training emails", ylabel="error rate")
@@ -59,7 +60,8 @@ def explore_more_data(
             trail.set_data(sizes[:seen], errors[:seen])
             return (
                 f"Trained on {n:,} emails. Spam let through: {let_through.sum()} of {spam.sum()}. "
-                f"Real mail blocked: {lost.sum()} of {(~spam).sum()}."
+                f"Real mail blocked: {lost.sum()} of {(~spam).sum()}. "
+                f"Error rate: {errors[seen - 1]:.1%}."
             )
 
         return [missed, blocked, trail], update

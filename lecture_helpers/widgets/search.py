@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import ipywidgets as widgets
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
@@ -43,6 +44,7 @@ def _search(errors: Array, tried: list[int], rule: str, length_scale: float) -> 
         process.fit(SETTINGS[tried, None], errors[tried])
         mean, std = process.predict(SETTINGS[:, None], return_std=True)
         appeal = RULES[rule](mean, std, errors[tried].min())
+        appeal[tried] = 0  # no setting is tried twice
         untried = np.setdiff1d(np.arange(len(SETTINGS)), tried)
         following = int(untried[appeal[untried].argmax()])
         steps.append(_Step(tried, mean, std, appeal / (appeal.max() or 1), following))
@@ -102,6 +104,8 @@ def explore_search(
 
     controls = {
         "step": slider("step", range(N_STEPS + 1), 0),
-        "rule": slider("rule", list(RULES), "balance"),
+        "rule": widgets.ToggleButtons(
+            options=list(RULES), value="balance", style={"button_width": "120px"}
+        ),
     }
     return Explorer("A Bayesian search, step by step", controls, scene)

@@ -14,12 +14,14 @@ from ..inputs import Seed, as_seed
 from ..plots.layouts import draw_layout, layout_colours
 from .frame import Explorer, Update, slider
 
-MOST_SPLITS = 6
+MOST_SPLITS = 5
 
 
 def explore_splitters(*, random_state: Seed = None) -> Explorer:
-    """Explore splitters on a made-up table of 60 rows, sorted by class, in groups of five."""
-    y, groups = np.repeat([0, 1], [45, 15]), np.repeat(np.arange(12), 5)
+    """Explore splitters on a made-up table of 60 rows, sorted by class, in twenty groups."""
+    # The rare class has a group for each fold, or no splitter of whole groups could stratify.
+    sizes = [4, 3, 2] * 5 + [4, 2, 3, 4, 2]
+    y, groups = np.repeat([0, 1], [45, 15]), np.repeat(np.arange(len(sizes)), sizes)
     shuffled = {"shuffle": True, "random_state": as_seed(random_state)}
     kinds: dict[str, Callable[[int], Any]] = {
         "KFold": splitters.KFold,
@@ -36,7 +38,7 @@ def explore_splitters(*, random_state: Seed = None) -> Explorer:
     def scene(figure: Figure) -> tuple[Sequence[Artist], Update]:
         ax, tallest = figure.subplots(), layout_of("KFold", MOST_SPLITS)
         draw_layout(tallest, ax).remove()
-        ax.set_title("Sixty rows, sorted by class, in groups of five; pink is the rare class")
+        ax.set_title("Sixty rows, sorted by class, in twenty groups; pink is the rare class")
         (gaps,) = ax.collections
         # A mesh draws several times faster than an image, which is resampled at every frame.
         edges = np.arange(len(y) + 1) - 0.5, np.arange(MOST_SPLITS + 3) - 0.5
@@ -54,7 +56,8 @@ def explore_splitters(*, random_state: Seed = None) -> Explorer:
             return (
                 f"Share of the rare class in a validation fold: {min(shares):.0%} to "
                 f"{max(shares):.0%} (25% overall).\nGroups on both sides of a split: "
-                f"{layout.shared_groups} of 12. Splits that see the future: {peeks} of {n_splits}."
+                f"{layout.shared_groups} of {len(sizes)}. "
+                f"Splits that see the future: {peeks} of {n_splits}."
             )
 
         return [mesh, gaps], update
@@ -63,6 +66,6 @@ def explore_splitters(*, random_state: Seed = None) -> Explorer:
         "kind": widgets.Dropdown(
             options=list(kinds), description="splitter", layout={"margin": "2px 40px 2px 0"}
         ),
-        "n_splits": slider("splits", range(2, MOST_SPLITS + 1), 5),
+        "n_splits": slider("splits", range(2, MOST_SPLITS + 1), MOST_SPLITS),
     }
     return Explorer("Which rows each splitter trains and validates on", controls, scene)

@@ -56,7 +56,7 @@ def explore_switches(
             state = tuple(switches[name] for name in names)
             system.set_data([sum(state)], [scores[state]])
             worth.set_data(gains[state], rows)
-            each = ", ".join(f"{n} {g:+.3f}" for n, g in zip(names, gains[state], strict=True))
+            each = "; ".join(f"{n} {g:+.3f}" for n, g in zip(names, gains[state], strict=True))
             return (
                 f"{measure}: {scores[state]:.3f}. With the other switches as they are: {each}. "
                 "Grey marks show all the other settings."

@@ -47,9 +47,7 @@ def explore_threshold(
         rates.set_yticks([0, 0.5, 1])
         rates.legend(loc="upper center", ncols=2, borderpad=0, columnspacing=1, handlelength=1.5)
         cursor = rates.axvline(0, ymax=0.82, color="black", linewidth=1.2)
-        costs.set(
-            title="Cost of the mistakes", xlabel="threshold", ylabel="cost ÷ cost of always no"
-        )
+        costs.set(title="Cost of the mistakes", xlabel="threshold", ylabel="cost (always no = 1)")
         costs.set(xlim=rates.get_xlim(), ylim=(0, _HIGHEST_COST))
         costs.axhline(1, **REFERENCE)
         (cost_curve,) = costs.plot([], [])
@@ -66,7 +64,8 @@ def explore_threshold(
             current.set_marker("^" if relative[step] > _HIGHEST_COST else "o")  # off the scale
             return (
                 f"{_rates(counts[step])}, accuracy {counts[step].accuracy:.2f}. "
-                f"Cost: {fp[step]:,} FP × 1 + {fn[step]:,} FN × {miss_cost} = {cost[step]:,}."
+                f"Cost: {fp[step]:,} FP × 1 + {fn[step]:,} FN × {miss_cost} = {cost[step]:,}, "
+                f"or {relative[step]:.2f} times that of always saying no."
             )
 
         return [*cells.values(), cursor, cost_curve, current], update

@@ -66,11 +66,11 @@ class Uploader(widgets.VBox):
             self._say(f"The file could not be saved: {error}.", "Give its path instead.")
         else:
             saved = f"Saved as {self.folder.name}/{name}."
-            self._say(saved, "Now name its target column, and run all cells.")
+            self._say(saved, "Now name its target column, and run this cell again.")
 
     def _forget(self, button: Any) -> None:
         (self.folder / _CURRENT).unlink(missing_ok=True)
-        self._say(_EXAMPLE, "Put its target back, and run all cells.")
+        self._say(_EXAMPLE, "Put its target back, and run this cell again.")
 
     def __repr__(self) -> str:
         return self.message

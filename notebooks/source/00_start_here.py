@@ -79,14 +79,15 @@ X_few, _, y_few, _ = train_test_split(
 mistakes_with_few = (spam_filter.fit(X_few, y_few).predict(X_new) != y_new).sum()
 assert (predicted != y_new).sum() > 0.7 * mistakes_with_few
 assert abs((predicted != y_new).mean() - y_new.mean()) < 0.02
+assert 1 / 13 < (predicted != y_new).mean() < 1 / 9.5
 
 # %% [markdown]
 # Nowhere near. The error jumps about while the training set is tiny, and then flattens out: ten
-# times the data leaves most of the mistakes in place. So more mail alone is a poor bet for lowering
-# this error rate, and we found that out in seconds. The curve on the right is your first
+# times the data leaves it at about one email in eleven. So more mail alone is a poor bet for
+# lowering this error rate, and we found that out in seconds. The curve on the right is your first
 # diagnostic. It is called a *learning curve*. Notice how close it stays to the dotted line, a
-# "filter" that lets everything through. Lesson 02 explains how a model can know a good deal and
-# still score like that.
+# "filter" that lets everything through. Lesson 02 shows why the error rate is a poor measure when
+# one class is rare, as spam is here.
 
 # %% [markdown]
 # ## An exercise

@@ -38,6 +38,10 @@ rng = np.random.default_rng(SEED)
 # With real data we never learn exactly how well that went. So we begin with a **simulated**
 # population, two overlapping classes with 50 features, where we can work out the truth and hold
 # our estimates against it. We draw 100 examples, fit a classifier, and count its mistakes on them.
+#
+# Throughout the course, `X` has a row for each example and a column for each feature, and `y` holds
+# the labels. In scikit-learn, `model.fit(X, y)` trains a model, and `model.predict(X)` returns a
+# prediction for each row.
 
 # %%
 population = lh.GaussianClasses(n_features=50)
@@ -193,7 +197,8 @@ assert 1.9 < (small.high - small.low) / (large.high - large.low) < 2.1
 
 # %% [markdown]
 # Halving the width takes four times the examples, because $n$ sits under a square root. And the
-# intervals get narrower, not safer: at any size, about one in twenty is expected to miss.
+# intervals get narrower, not safer: at any size, about one in twenty misses in the long run. Among
+# just twenty test sets, luck can easily make that none, or three.
 #
 # ### Exercise 2: plan a test set
 #
@@ -255,9 +260,9 @@ assert round(winners.mean(), 2) == 0.59
 assert lh.proportion_interval(118, 200).low > 0.5
 
 # %% [markdown]
-# The winner of such a contest scores 59% on average, and the interval around 59% excludes pure
-# chance. Yet we know that it will score 50% tomorrow. Each of the 100 scores is unbiased, but *the
-# largest of them* is not, because picking the best score also picks the best luck.
+# The winner of such a contest typically scores about 59%, and the 95% interval around that excludes
+# pure chance. Yet we know that it will score 50% tomorrow. Each of the 100 scores is unbiased, but
+# *the largest of them* is not, because picking the best score also picks the best luck.
 #
 # No single person has to cheat for this to happen. Imagine a research field that shares one
 # benchmark of 200 test examples. Our classifier gives each feature a **weight**, and predicts 1
@@ -290,10 +295,11 @@ assert published[0] - published[-1] > true_risk[0] - true_risk[-1] + 2
 assert true_risk[-1] > published[-1] + 3
 
 # %% [markdown]
-# The published error falls, and the true risk lags far behind. Nobody fitted a model to the
-# benchmark, but the field as a whole did, one publication at a time. A small benchmark makes the
-# effect large. It is milder on a large one, though the only way to measure it is to collect new
-# test data.
+# Where the two curves start is luck in the choice of 200 examples, so look at how far each one
+# falls. The published error falls a long way, and the true risk lags far behind. Nobody fitted a
+# model to the benchmark, but the field as a whole did, one publication at a time. A small benchmark
+# makes the effect large. It is milder on a large one, though the only way to measure it is to
+# collect new test data.
 
 # %%
 question("peeking")
@@ -309,6 +315,7 @@ question("peeking")
 # %% [markdown]
 # Let us do it properly on real data: predicting the prices of houses. The first step, before any
 # model, is to put the test set away. `seal_test_set` wraps it in an object that counts its uses.
+# Real data comes as a pandas table, which works like an array with named columns.
 
 # %%
 houses = lh.load_dataset("ames")
@@ -379,17 +386,17 @@ assert errors.loc["boosted trees", "validation RMSE"] > 1.4 * errors["validation
 # The linear model is too stiff to memorise anything, so its two MAEs are close, and luck decides
 # which is the lower. The boosted trees win.
 #
-# Notice also that RMSE is well above MAE for every model. It can never be lower, and
-# bell-shaped errors would put it 25% higher. The winner's gap is much larger, which points to a few
-# huge misses. We can see how few by adding up the winner's errors, from the worst house down.
+# Notice also that RMSE is well above MAE for every model. It can never be lower, and bell-shaped
+# errors would put it 25% higher. The winner's is over 40% higher, which points to a few huge
+# errors. We can see how few by adding up the winner's errors, from the worst house down.
 
 # %% alt="Cumulative share of the error against the share of houses. The worst 5% of houses give about half of the squared error and a fifth of the absolute error."
 winner = candidates[errors["validation MAE"].idxmin()]
-misses = np.sort(np.abs(y_val - winner.predict(X_val)))[::-1]
-share_of_houses = np.linspace(0, 100, len(misses) + 1)
+sizes = np.sort(np.abs(y_val - winner.predict(X_val)))[::-1]
+share_of_houses = np.linspace(0, 100, len(sizes) + 1)
 
 fig, ax = plt.subplots()
-for loss, name in [(misses**2, "squared error (RMSE)"), (misses, "absolute error (MAE)")]:
+for loss, name in [(sizes**2, "squared error (RMSE)"), (sizes, "absolute error (MAE)")]:
     ax.plot(share_of_houses, 100 * np.r_[0, loss.cumsum()] / loss.sum(), label=name)
 ax.axvline(5, label="the worst 5% of houses", **REFERENCE)
 ax.set(xlabel="validation houses, worst first (%)", ylabel="share of the total (%)")
@@ -398,14 +405,14 @@ ax.legend(loc="lower right")
 plt.show()
 
 # %% tags=["claim"]
-worst = misses[: len(misses) // 20]
-assert 0.42 < (worst**2).sum() / (misses**2).sum() < 0.75
-assert 0.17 < worst.sum() / misses.sum() < 0.3
+worst = sizes[: len(sizes) // 20]
+assert 0.42 < (worst**2).sum() / (sizes**2).sum() < 0.75
+assert 0.17 < worst.sum() / sizes.sum() < 0.3
 
 # %% [markdown]
-# The worst 5% of the houses supply around half of the squared error, but only a fifth to a
-# quarter of the absolute error. Use RMSE if one huge miss is worse for you than several small ones
-# that add up to it, and MAE if every dollar counts the same. Decide before you see the results.
+# The worst 5% of the houses supply around half of the squared error, but only a fifth to a quarter
+# of the absolute error. Use RMSE if one huge error is worse for you than several small ones that
+# add up to it, and MAE if every dollar counts the same. Decide before you see the results.
 
 # %%
 question("which_loss")

@@ -31,10 +31,11 @@ SEED = 0
 # %% [markdown]
 # ## Right nine times in ten, and useless
 #
-# An insurer wants to know which customers would buy a caravan policy, so that it can write to
-# them and spare the rest. We fit a logistic regression to half of its records. The other half is
-# a validation set, since we shall make choices on it. `stratify` gives both halves the same share
-# of buyers.
+# An insurer wants to know which customers would buy a caravan policy, so that it can write to them
+# and spare the rest. We fit a logistic regression to half of its records. The other half is a
+# validation set, since we shall make choices on it. `stratify` gives both halves the same share of
+# buyers. `make_pipeline` chains two steps: `StandardScaler` puts the features on one scale, and the
+# model is fitted to the result.
 
 # %%
 customers = lh.load_dataset("caravan")
@@ -188,16 +189,17 @@ check("precision_and_recall", precision_and_recall)
 # %% [markdown]
 # ## The threshold is yours to choose
 #
-# Is the model really useless? It computes a probability of buying for each customer, and `predict`
-# says yes when that passes a **threshold** of 0.5. Hardly anyone is that likely to buy a caravan
-# policy, but the insurer would gladly write to someone with one chance in five.
+# Is the model really useless? It computes a probability of buying for each customer (column 1 of
+# `predict_proba`, which has a column for each class), and `predict` says yes when that passes a
+# **threshold** of 0.5. Hardly anyone is that likely to buy a caravan policy, but the insurer would
+# gladly write to someone with one chance in five.
 #
 # Suppose that a lost sale costs ten times as much as a wasted letter. **Predict** which threshold
 # makes the total cost lowest, then look for it. Watch what precision, recall and accuracy do on
 # the way. Then change the cost.
 
 # %%
-table = lh.threshold_table(y_val, model.predict_proba(X_val)[:, 1])
+table = lh.threshold_table(y_val, model.predict_proba(X_val)[:, 1])  # counts at every threshold
 explorer = explore_threshold(table, classes=("no", "buys"), max_threshold=0.6)
 explorer
 
@@ -226,9 +228,9 @@ assert table.at(0.2).precision > table.at(0.02).precision
 
 # %%
 default, chosen = table.at(0.5), table.at(1 / 11)
-for counts in (default, chosen):
-    print(counts)
-    print(f"    accuracy {counts.accuracy:.2f}, cost {counts.fp + 10 * counts.fn:,}")
+for name, counts in {"threshold 0.5: ": default, "threshold 1/11:": chosen}.items():
+    print(f"{name} precision {counts.precision:.2f}, recall {counts.recall:.2f},", end=" ")
+    print(f"accuracy {counts.accuracy:.2f}, cost {counts.fp + 10 * counts.fn:,}")
 
 # %% tags=["claim"]
 assert chosen.fp + 10 * chosen.fn < 0.92 * (default.fp + 10 * default.fn)
@@ -304,6 +306,7 @@ check("f_beta", f_beta)
 # **Predict:** which of precision and recall will change?
 
 # %%
+# From each class, draw as many rows as there are buyers.
 balanced = y_val.groupby(y_val).sample(y_val.sum(), random_state=SEED).index
 probabilities = model.predict_proba(X_val.loc[balanced])[:, 1]
 flattered = lh.threshold_table(y_val.loc[balanced], probabilities).at(1 / 11)
@@ -352,7 +355,7 @@ digits = lh.load_dataset("digits")
 digits
 
 # %%
-kept = (digits.y < 8) | (digits.y.groupby(digits.y).cumcount() % 5 == 0)
+kept = (digits.y < 8) | (digits.y.groupby(digits.y).cumcount() % 5 == 0)  # every fifth 8 and 9
 X_train, X_val, y_train, y_val = train_test_split(
     digits.X[kept], digits.y[kept], test_size=0.5, stratify=digits.y[kept], random_state=SEED
 )
@@ -427,9 +430,9 @@ assert p_value < 0.01 and 0 < comparison.low < comparison.high < 0.07
 # is a few points, and you can judge whether that is worth having. Both concern these two fitted
 # models. Another training set would give two different ones.
 #
-# That lead was large enough to see without pairing. Pairing earns its keep in a close race. Suppose
-# that two models get 960 and 950 of 1,000 examples right. Their separate intervals overlap widely,
-# yet the verdict depends entirely on how the disputes fell.
+# That lead was large enough to see without pairing. Pairing matters in a close race. Suppose that
+# two models get 960 and 950 of 1,000 examples right. Their separate intervals overlap widely, yet
+# the verdict depends entirely on how the disputes fell.
 
 # %%
 print(

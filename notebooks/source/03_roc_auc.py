@@ -45,9 +45,10 @@ children = lh.load_dataset("wilms")
 children
 
 # %% [markdown]
-# We seal a test set, and fit a linear **support vector machine** (SVM). It gives no probabilities,
-# only a **score** $w^\top x + b$, a weighted sum of the features that is higher for children who
-# look more like those who relapsed.
+# We seal a test set, and fit a linear **support vector machine**, the version of lesson 02's SVM
+# whose boundary is straight. It gives no probabilities, only a **score** $w^\top x + b$: each
+# feature times its weight, summed, plus a constant. `decision_function` returns that score, which
+# is higher for children who look more like those who relapsed.
 
 # %%
 X_rest, y_rest, sealed = lh.seal_test_set(children.X, children.y, test_size=0.3, random_state=SEED)
@@ -112,8 +113,8 @@ assert np.isclose(np.trapezoid(tpr, fpr), 20 / 24)
 #
 # ### Exercise 1: one point of the curve
 #
-# Find the point that a given threshold produces. The scores come in no particular order, and a
-# score that equals the threshold is flagged.
+# Find the point that a given threshold produces, with the FPR first, as its $x$ coordinate. The
+# scores come in no particular order, and a score that equals the threshold is flagged.
 
 
 # %%
@@ -181,9 +182,9 @@ check("average_precision", average_precision)
 
 # %% [markdown]
 # Now for the real children. The explorer shows one threshold in three views; the dotted lines are
-# what random scores would give, and AUC is the area under the ROC curve. Move it from right to
-# left. **How many children who stay well must be flagged to catch half of the relapses? And to
-# catch nine in ten?**
+# what random scores would give, and AUC is the area under the ROC curve. Drag the threshold to the
+# far right, and then lower it. **How many children who stay well must be flagged to catch half of
+# the relapses? And to catch nine in ten?**
 
 # %%
 table = lh.threshold_table(y_val, scores)
@@ -270,6 +271,7 @@ for name, version in versions.items():
 original, squeezed, flipped, hard = (metrics.roc_auc_score(y_val, v) for v in versions.values())
 assert np.isclose(squeezed, original) and alarming.min() > 0.95
 assert np.isclose(flipped, 1 - original) and hard < original - 0.05
+assert (scores > 0).mean() < 0.15
 
 # %% [markdown]
 # The second version tells every family that relapse is all but certain, and its AUC has not moved.
@@ -278,7 +280,8 @@ assert np.isclose(flipped, 1 - original) and hard < original - 0.05
 #
 # Flipping the sign gives one minus the AUC. So a value far below 0.5 means a model that knows
 # something and has it backwards: check which class you called positive. The last line is a common
-# slip. The output of `predict` ties nearly everyone, and throws most of the ranking away.
+# slip. `predict` says yes only above a score of 0, which few children reach. So nearly everyone
+# ties, and most of the ranking is lost.
 
 # %% [markdown]
 # AUC is also blind to how rare the positives are. To see that cleanly we **simulate** scores from
@@ -336,9 +339,9 @@ print("library:", lh.auc_interval(y_val, scores))
 # %% [markdown]
 # The last line is **DeLong's method**, which gets nearly the same interval from a formula: AUC is
 # an average over pairs, and an average has a standard error. It also gives an interval for the
-# *difference* a − b between two models on the same children. Here a is the central reading.
-# (Both methods need many examples of each class. With too few, `auc_interval` warns, and names a
-# method that copes.)
+# *difference* a − b between two models on the same children. Here a is the central reading. (Both
+# come out too narrow if a class has few examples, or the AUC is near 1. `auc_interval` then warns,
+# and suggests `method="newcombe"`, a formula that copes.)
 
 # %%
 rivals = {}
@@ -355,7 +358,7 @@ paired = {f"over {name}": lh.compare_auc(y_val, scores, s) for name, s in rivals
 # %% alt="Left: three wide AUC intervals. Right: narrower intervals of the paired differences. The lead over no microscope is clear of zero, and the lead over the local reading is small."
 fig, (left, right) = plt.subplots(1, 2, figsize=(10, 3))
 lh.plot(alone, left).set(title="Alone, each AUC is vague", xlabel="AUC, with 95% interval")
-lh.plot(paired, right).set(title="In pairs, they are sharper", xlabel="lead of the central reading")
+lh.plot(paired, right).set(title="Differences are sharper", xlabel="lead of the central reading")
 right.set_xlim(-0.025, -0.025 + np.ptp(left.get_xlim()))  # the same scale as on the left
 plt.show()
 for name, comparison in paired.items():
@@ -380,7 +383,8 @@ assert 0 < paired["over local reading"].value < 0.05 and paired["over local read
 #
 # On the right, the central reading clearly beats having none. The central laboratory's lead over
 # the local hospital is smaller. The data favour it, but the interval runs from next to nothing to a
-# few hundredths. A small p-value says that a lead is real, not that it is large enough to pay for.
+# few hundredths. A small p-value says that luck explains a lead poorly, not that the lead is large
+# enough to pay for.
 
 # %% tags=["claim"]
 assert y_val.sum() == 200 and 0.03 < (delong.high - delong.low) / 2 < 0.05
@@ -446,8 +450,9 @@ question("operating_point")
 #
 # Scores are a ranking, and the ROC and PR curves show every way to cut it. AUC is the chance that a
 # random positive outscores a random negative, with ties counting half. It ignores calibration and
-# prevalence, so look at the PR curve too when positives are rare. Compare models in pairs. In the
-# end, choose one threshold on validation data, and report what it does on the test set.
+# prevalence, so look at the PR curve too when positives are rare. Compare models on the same
+# examples, with a paired test. In the end, choose one threshold on validation data, and report what
+# it does on the test set.
 
 # %%
 progress("03")

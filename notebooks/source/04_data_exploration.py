@@ -49,6 +49,7 @@ mystery.assign(label=labels).head()
 
 # %%
 X, y, sealed = lh.seal_test_set(mystery, labels, test_size=0.2, random_state=SEED)
+X_mystery = X.to_numpy()  # as a plain array, for exercise 2
 
 print("rows and features:", X.shape)
 print("rows in each class:", np.bincount(y))
@@ -106,10 +107,10 @@ by_class = {"palette": [NEGATIVE["color"], POSITIVE["color"]], "markers": ["o", 
 dots = {"s": 12, "linewidth": 0}
 with plt.rc_context({"figure.constrained_layout.use": False}):  # seaborn does its own layout
     pairs = sns.pairplot(
-        X.assign(label=y), hue="label", corner=True, height=1.5, plot_kws=dots, **by_class
+        X.assign(label=y), hue="label", corner=True, height=1.25, plot_kws=dots, **by_class
     )
 pairs.set(xticks=[-3, 0, 3], yticks=[-3, 0, 3])
-pairs.figure.suptitle("Among x1 to x4, every pair shows the same shape")
+pairs.figure.suptitle("Among x1 to x4, every pair is another view of one shape", y=1.03)
 plt.show()
 
 # %% [markdown]
@@ -167,10 +168,11 @@ assert r["x5"].drop("x5").abs().max() < 0.1 and abs(r.loc["x4", "label"]) < 0.1
 # ### Exercise 2: what does a column add?
 #
 # **Linear regression** predicts by a weighted sum of the features plus a constant, the
-# **intercept**, all chosen to make the squared errors smallest (**least squares**). Use it to
-# predict one column from all the others. Return the variance of the errors as a share of the
-# column's own variance: 0 if it is such a sum of the others, and near 1 if no such sum helps. Then
-# try your function on the columns of `X.to_numpy()`.
+# **intercept**, all chosen to make the squared errors smallest (**least squares**). Fit
+# `LinearRegression()` to predict one column from all the others, and let it predict the same rows.
+# Return the variance of the errors as a share of the column's own variance: 0 if it is such a sum
+# of the others, and near 1 if no such sum helps. Then try your function on the columns of
+# `X_mystery`.
 
 
 # %%
@@ -200,7 +202,7 @@ print("without x5:      ", np.linalg.matrix_rank((X - X.mean()).drop(columns="x5
 # %% tags=["claim"]
 assert np.linalg.matrix_rank(X - X.mean()) == 3
 assert np.linalg.matrix_rank((X - X.mean()).drop(columns="x5")) == 2
-shares = [unexplained_share(X.to_numpy(), column) for column in range(5)]
+shares = [unexplained_share(X_mystery, column) for column in range(5)]
 assert max(shares[:4]) < 1e-12 and shares[4] > 0.98
 
 # %% [markdown]
@@ -236,8 +238,9 @@ assert np.array_equal(recipe[0], features)
 
 # %% [markdown]
 # Alone, `x4` and `x5` both do about as well as guessing. Yet `x4` lifts `x2` from mediocre to
-# nearly perfect, while `x5` adds nothing. Had we dropped the columns that do not correlate with the
-# label, we would have treated the two alike.
+# nearly perfect, while `x5` adds nothing. Their panel in the pair plot shows how: the classes
+# overlap along either axis, but a slanted line parts them. Had we dropped the columns that do not
+# correlate with the label, we would have treated the two alike.
 #
 # Now we can open the recipe. The generator's defaults are `n_informative=2` and `n_redundant=2`:
 # it made two columns that depend on the class, added two weighted sums of them, filled the fifth
@@ -284,7 +287,9 @@ question("uncorrelated_feature")
 # ## Real data has holes
 #
 # Simulated tables are tidy. Let us take the routine to a real one, in which a lender has recorded
-# its applicants and whether their credit turned out good or bad. Again we split first.
+# its applicants and whether their credit turned out good or bad. `Seniority` is years in work,
+# `Time` the months of the loan, `Amount` its size and `Price` that of the purchase. `Records` says
+# whether the applicant has past records; of what, the source does not say. Again we split first.
 
 # %%
 credit = lh.load_dataset("credit")
@@ -355,7 +360,7 @@ assert (X["Job"][~no_income] == "freelance").mean() < 0.2
 
 # %% [markdown]
 # Where the income is missing, bad credit is more than twice as common. The hole itself is
-# information. Counting the applicants by their kind of job shows whose it is.
+# information. Counting the applicants by their kind of job shows who leaves it blank.
 
 # %%
 pd.crosstab(X["Job"], no_income.rename("income missing"))
@@ -375,7 +380,8 @@ question("dropping_incomplete_rows")
 # Let us try that on another real table. People over 50 gave a blood sample and were followed for
 # years, and we want to predict at the time of the sample who will die during the study. (Some were
 # followed for longer than others, which this simple label ignores.) We take the age, two blood
-# measurements, and an indicator for each column that has holes.
+# measurements (`kappa` and `lambda`), and an indicator for each of the two columns that have holes,
+# `creatinine` and `chapter`.
 
 # %%
 blood = lh.load_dataset("flchain")
@@ -417,10 +423,11 @@ assert aucs["chapter missing"] > 0.999 and (X["chapter"].notna() == y).all()
 # ### Exercise 4: a leak detector
 #
 # With hundreds of columns, it helps to know which to question first. A column can give the label
-# away by its known values or by where it is missing, and either clue may point up or down. Return
-# the highest AUC that one clue reaches alone, read in its better direction. Score the values only
-# on the rows where they are known, and skip that clue if those rows do not hold both classes. You
-# may use `roc_auc_score(y, scores)`.
+# away by its known values or by where it is missing, so compute two AUCs. For the first, the score
+# is whether the value equals `missing_code`. For the second it is the value itself, on the rows
+# where that is known; skip this one if those rows do not hold both classes. A clue may point either
+# way, so an AUC of 0.1 counts as 0.9. Return the larger of the two. You may use
+# `roc_auc_score(y, scores)`.
 
 
 # %%

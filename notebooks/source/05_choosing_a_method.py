@@ -162,7 +162,7 @@ def plot_slices(title: str) -> None:
         expected = [scores[rows].mean() for rows in slices.values()]
         ax.scatter(expected, np.arange(5) + 0.25, 70, colour, marker=marker, label=f"model: {name}")
     ax.set(xlabel="share with bad credit", title=title)
-    ax.legend(loc="lower right")
+    ax.legend(loc="lower right", frameon=True)
     plt.show()
 
 
@@ -175,8 +175,8 @@ for name in ["has past records", "works part time", "income missing"]:
 
 # %% [markdown]
 # In three slices the model expects far less trouble than there was, by much more than the error
-# bars allow. Two of them are defined by text columns, which we never showed it, and so are the home
-# owners, about whom it is a little too gloomy. So that is the first thing to fix.
+# bars allow. Past records and part-time work stand in text columns, which it never saw. So does
+# owning a home, where it is a little too gloomy. We add the text first.
 #
 # Numbering the categories 1, 2, 3 would tell the model that they lie in that order, evenly spaced.
 # **One-hot encoding** avoids this by giving each category a column of its own, with a 1 in the rows
@@ -251,10 +251,10 @@ assert text_gain.low > 0.02 and abs(indicator_gain.value) < 0.015 and indicator_
 assert 0.065 < slices["income missing"].mean() < 0.105
 
 # %% [markdown]
-# The text was worth a great deal. The indicators raise the AUC so slightly that its interval comes
-# down to about zero, since they concern only about one applicant in twelve. We keep them, because
-# they are cheap and mend a real fault for those people. But the gains are shrinking, and it is time
-# to ask whether a different kind of model would do better.
+# The text was worth a great deal. The indicators raise the AUC so slightly that the interval of the
+# gain reaches zero or very nearly, since they concern only about one applicant in twelve. We keep
+# them, because they are cheap and mend a real fault for those people. But the gains are shrinking,
+# and it is time to ask whether a different kind of model would do better.
 
 # %%
 question("scaling_new_data")
@@ -321,14 +321,14 @@ check("naive_bayes", naive_bayes)
 # %% [markdown]
 # The library calls this `BernoulliNB`. Its assumption is false here, since a large loan goes with a
 # high price in either class. Let us race it against logistic regression on the same yes-or-no
-# features: the categories, and whether each number is above its mean. By default scikit-learn
-# restrains logistic regression with a **penalty** on large weights, so we also enter a plain
-# version. Its features are multiplied by 100, so that tiny weights suffice and the penalty hardly
-# bites. **Predict:** who wins with 40 training examples, and who with 2,000?
+# features: the categories, and whether each number is above its mean. Logistic regression enters
+# twice. By default, scikit-learn restrains it with a **penalty** on large weights, and in the plain
+# version that penalty is all but switched off. **Predict:** who wins with 40 training examples, and
+# who with 2,000?
 
 # %%
 B_train, B_val = 1 * (prepare.transform(X_train) > 0), 1 * (prepare.transform(X_val) > 0)
-magnify = FunctionTransformer(lambda B: 100 * B)
+magnify = FunctionTransformer(lambda B: 100 * B)  # tiny weights now suffice, and go unpunished
 racers = {
     "naive Bayes": BernoulliNB(),
     "plain logistic regression": make_pipeline(magnify, LogisticRegression(max_iter=1000)),
@@ -362,11 +362,12 @@ assert (penalised - plain)[[40, 100]].mean() > 0.4 * (bayes - plain)[[40, 100]].
 assert all(X_train[y_train == k][["Amount", "Price"]].corr().iloc[0, 1] > 0.5 for k in (0, 1))
 
 # %% [markdown]
-# The curves cross, though only just. With few examples, the strong assumption protects naive Bayes
-# from fitting accidents. With many it levels off, and logistic regression catches up: naive Bayes
-# counts related features as separate evidence, and no amount of data will correct that. The third
-# curve warns against making this a law about the two families: a penalty is another kind of
-# assumption, and it wins back much of naive Bayes's early lead. Lesson 07 returns to it.
+# By 2,000 examples the curves have met, and only just crossed. With few examples, the strong
+# assumption protects naive Bayes from fitting accidents. With many it levels off, and logistic
+# regression catches up: naive Bayes counts related features as separate evidence, and no amount of
+# data will correct that. The third curve warns against making this a law about the two families: a
+# penalty is another kind of assumption, and it wins back much of naive Bayes's early lead.
+# Lesson 07 returns to it.
 #
 # ### Parametric or non-parametric
 #
@@ -450,7 +451,7 @@ leads = {
 fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.8))
 lh.plot(aucs, left).set(xlabel="validation AUC, with 95% interval")
 lh.plot(leads, right).set(xlabel="lead over logistic regression", ylim=(4.6, -1.6), yticklabels=[])
-fig.suptitle("No rival is far ahead of logistic regression")
+fig.suptitle("No change of method gains much over logistic regression")
 plt.show()
 
 # %% tags=["claim"]
@@ -463,8 +464,8 @@ for name in ["random forest", "boosted trees"]:
 # Read the paired differences on the right, which are sharper than the separate intervals on the
 # left. Naive Bayes, the single tree and $k$-NN trail, the first mainly because this version reduces
 # each number to yes or no. On equal features it was almost level. The forest and the boosted trees
-# are within about 0.02 of logistic regression, on a side that depends on the split. Giving the
-# model the text columns gained far more than any change of method did, which is a common
+# are within about 0.02 of logistic regression, and another split could put them on its other side.
+# Giving the model the text columns gained far more than any change of method did, which is a common
 # experience.
 #
 # This verdict is about one table, one split and the settings that we happened to type. Lesson 08
@@ -475,8 +476,9 @@ for name in ["random forest", "boosted trees"]:
 #
 # Make that a rule, this time for accuracy. `correct` has a row for each model, simplest first, and
 # a column for each validation example, with 1 where the model was right. Return the index of the
-# simplest model that trails the most accurate by no more than 1.96 standard errors. Remember that
-# all the models met the *same* examples, and that lesson 01 gave the standard error of any mean.
+# simplest model that trails the most accurate by no more than 1.96 standard errors. All the models
+# met the *same* examples, so use the **paired** standard error: that of the mean of the
+# differences, example by example. Lesson 01 gave the standard error of any mean.
 
 
 # %%

@@ -7,8 +7,9 @@
 # how flexibility and more data act on each, and tell from a curve whether a model is too stiff or
 # too flexible for its data.
 #
-# *About 35 minutes. You need [lesson 01](01_holdout.ipynb), and for one exercise the derivative
-# of a quadratic.*
+# *About 35 minutes. You need risk from [lesson 01](01_holdout.ipynb), least squares from
+# [lesson 04](04_data_exploration.ipynb), k-NN from [lesson 05](05_choosing_a_method.ipynb), and the
+# derivative of a quadratic.*
 
 # %%
 import matplotlib.pyplot as plt
@@ -97,7 +98,8 @@ assert np.mean((0.7 * (means + 8) - 10) ** 2) > 4 * np.mean((means + 8 - 10) ** 
 # ### Exercise 1: the error without a simulation
 #
 # An estimator multiplies the mean of `n` measurements by `c`. The measurements are independent,
-# with mean `theta` and standard deviation `sigma`. Work out its exact mean squared error.
+# with mean `theta` and standard deviation `sigma`. Work out its exact mean squared error. Remember
+# that multiplying a quantity by $c$ multiplies its variance by $c^2$.
 
 
 # %%
@@ -203,10 +205,11 @@ assert cubic["noise"] > 0.75 * cubic["sum"]
 # error of degree 3 is noise, and no method can remove that: even the true curve scores
 # $\sigma^2 = 0.09$.
 #
-# `bias_variance` runs this experiment for any scikit-learn regressor. Its error bars show the
-# **Monte Carlo error**, the uncertainty that comes from simulating only so many cases. It also
-# makes a correction that we skipped. An average of 200 fits still holds 1/200 of their variance,
-# which we counted as bias and the library subtracts.
+# `bias_variance` runs this experiment for any scikit-learn regressor; here `PolynomialFeatures`
+# supplies the powers of $x$. Its ± margins show the **Monte Carlo error**, the uncertainty that
+# comes from simulating only so many cases. It also makes a correction that we skipped. An average
+# of 200 fits still holds 1/200 of their variance, which we counted as bias and the library
+# subtracts.
 
 # %%
 polynomial = {d: make_pipeline(PolynomialFeatures(d), LinearRegression()) for d in (1, 3, 9)}
@@ -226,6 +229,7 @@ question("average_prediction")
 # If a model takes a week to train, 200 fits are out of the question, but two may not be. You have
 # the predictions of two models at the same points, made by the same method from independent
 # training sets. Return an *unbiased* estimate of the method's variance, averaged over the points.
+# The variances of independent quantities add up, even when you subtract one from the other.
 
 
 # %%
@@ -343,12 +347,13 @@ for degree, results in growth.items():
         options = {"n_train": size, "n_repeats": 100, "random_state": SEED}
         results.append(lh.bias_variance(polynomial[degree], population, **options))
 
-# %% alt="Expected risk against the number of training examples. The line stays near 0.3. Degree 9 starts above the top of the figure, and falls almost to the noise at 0.09."
+# %% alt="Expected risk against the number of training examples, on logarithmic axes. The line stays near 0.3. Degree 9 starts far above it, and falls almost to the noise at 0.09."
 fig, ax = plt.subplots()
 for degree, results in growth.items():
     ax.plot(sizes, [r.total.value for r in results], marker="o", label=f"degree {degree}")
 ax.axhline(0.3**2, label="noise", **REFERENCE)
-ax.set(xscale="log", xlabel="training examples", ylabel="mean squared error", ylim=(0, 0.6))
+ax.set(xscale="log", xlabel="training examples", ylabel="mean squared error", yscale="log")
+ax.yaxis.set_major_formatter("{x:g}")
 ax.set_xticks(sizes, sizes)
 ax.minorticks_off()
 ax.set_title("More data cures variance, and leaves bias")
@@ -356,21 +361,22 @@ ax.legend(loc="upper right")
 plt.show()
 
 # %% tags=["claim"]
-assert growth[9][0].total.value > 0.6 > growth[1][0].total.value
+assert growth[9][0].total.value > 10 * growth[1][0].total.value
 assert all(growth[9][i].total.value < growth[1][i].total.value / 2 for i in range(2, 6))
 assert growth[9][-1].total.value < 0.093
 assert all(0.17 < r.squared_bias.value < 0.22 for r in growth[1])
 assert all(1.4 < growth[d][-2].variance.value / growth[d][-1].variance.value < 3 for d in (1, 9))
 
 # %% [markdown]
-# With 25 examples, degree 9 is off the top of the figure and the line wins easily. By 100 the order
+# With 25 examples, degree 9 errs many times as much as the line. (A few wild fits decide its
+# average there, so that number changes greatly from one simulation to the next.) By 100 the order
 # is reversed. Once examples are plentiful, doubling them roughly halves the variance of either
 # model, but the line had little variance to lose, and its squared bias stays near 0.2. So a model
 # is never too complex in itself, only too complex for the data at hand.
 #
 # The explorer puts the three influences together. Find the best degree with 20 examples, and again
-# with 400. Then choose degree 1, and **predict** before you turn the noise down to zero: will the
-# variance disappear?
+# with 400, by the total under the figure. Then choose degree 1, and **predict** before you turn the
+# noise down to zero: will the variance disappear?
 
 # %%
 explorer = explore_bias_variance(random_state=SEED)
@@ -431,10 +437,10 @@ result
 assert result.squared_bias is None and result.bias_and_noise.value > 2 * result.variance.value
 
 # %% [markdown]
-# With ten neighbours the lump is most of the error, and its margin is wide because only a quarter
-# of the rows were held out to measure it. It does not say whether a more flexible model would help.
-# The practical way to find out is to try. A **complexity curve** shows the training error and the
-# validation error side by side as the complexity changes.
+# These are squared errors, in g². With ten neighbours the lump is most of the total, and its margin
+# is wide because only a quarter of the rows were held out to measure it. It does not say whether a
+# more flexible model would help. The practical way to find out is to try. A **complexity curve**
+# shows the training error and the validation error side by side as the complexity changes.
 #
 # With only 133 rows, one validation set would be tiny, so we use **cross-validation**: shuffle the
 # rows into five parts, and let each part in turn be the validation set while the other four train.
@@ -468,10 +474,10 @@ assert 44 < training[-1] < 46.5 and abs(validation[-1] - training[-1]) < 1.5
 assert crash.X["times"].duplicated().any() and training.argmin() == 0
 
 # %% [markdown]
-# The lines are the averages, and the bands show how much single turns differ. Read from both ends.
-# At $k = 1$ the validation error is about twice the training error. A wide gap means that the model
-# has learned things peculiar to its training set, which is the sign of **high variance**. (The
-# training error is above zero only because some times have several readings.)
+# The lines are the averages, and the bands run from the best single turn to the worst. Read from
+# both ends. At $k = 1$ the validation error is about twice the training error. A wide gap means
+# that the model has learned things peculiar to its training set, which is the sign of **high
+# variance**. (The training error is above zero only because some times have several readings.)
 #
 # At $k = 60$ the gap has closed, but both errors are near 45 g. That is the sign of **high bias**,
 # and we know that it is not just noise because other values of $k$ do far better.

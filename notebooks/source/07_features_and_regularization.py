@@ -127,10 +127,10 @@ assert validation_rmse[3] > 1.25 * validation_rmse[1:3].max()
 
 # %% [markdown]
 # One logarithm removed about 30% of the error, at no cost in extra weights. The products of two
-# help the training error more than the validation error, and the products of three give the best
-# training error of all and a far worse validation error. Each added feature lets the model follow
-# more of the truth, which lowers bias, and brings one more weight to estimate from the same rows,
-# which raises variance. We shall come back to rescue that last model.
+# lower the training error, and do little or nothing for the validation error. The products of three
+# give the best training error of all and a far worse validation error. Each added feature lets the
+# model follow more of the truth, which lowers bias, and brings one more weight to estimate from the
+# same rows, which raises variance. We shall come back to rescue that last model.
 #
 # ### Exercise 1: a feature for the time of day
 #
@@ -157,10 +157,10 @@ check("clock_features", clock_features)
 # The lever also moves the other way. Suppose that an estate agent knows 33 facts about each house
 # in Ames, but the prices of only 50 houses. Would fewer features serve better?
 #
-# "The number of features" means little until we say *which* ones, so we need an order. A simple
-# one puts first the features that are most correlated with the price **in the training set**. We
-# fit a linear model to the first $k$, and compare with a random order. With so few houses luck
-# matters, so we take the median over 30 training sets.
+# "The number of features" means little until we say *which* ones, so we need an order. A simple one
+# puts first the features that are most correlated with the price **in the training set**. We fit a
+# linear model to the first $k$, and compare with a random order. With so few houses luck matters,
+# so we take the median over 30 training sets. You need not follow the next cell line by line.
 
 # %%
 houses = lh.load_dataset("ames")
@@ -184,6 +184,7 @@ def typical_errors(arrange: Callable, n: int) -> np.ndarray:
 
 # %%
 def by_correlation(Z: np.ndarray, Z_train: np.ndarray, y_train: np.ndarray) -> np.ndarray:
+    # On standardised columns, these sums of products are proportional to the correlations.
     return Z[:, np.argsort(-np.abs(y_train @ Z_train))]
 
 
@@ -252,9 +253,30 @@ check("next_feature", next_feature)
 # reduction**. The standard method is **principal component analysis** (PCA). Its first component
 # is the direction along which the rows are most spread out. The second is the direction of most
 # spread at right angles to the first, and so on, which gives us an order for free.
-#
-# For a centred table, those directions are the rows of $V^\top$ in the **singular value
-# decomposition** (SVD) $Z = U S V^\top$, a factorisation that NumPy computes for us.
+
+# %% alt="Houses by standardised basement area and first-floor area form a slanted cloud. A long arrow runs along the cloud, and a short one across it."
+areas = StandardScaler().fit_transform(houses.X[["Total_Bsmt_SF", "First_Flr_SF"]])
+pca = PCA().fit(areas)
+tips = 2 * np.sqrt(pca.explained_variance_)[:, None] * pca.components_  # two standard deviations
+
+fig, ax = plt.subplots(figsize=(6.5, 4))
+ax.plot(*areas.T, ".", color="silver", markersize=3)
+for tip, name in zip(tips, ["first component", "second"], strict=True):
+    ax.arrow(0, 0, *tip, width=0.07, color="C0", length_includes_head=True, zorder=3)
+    ax.annotate(name, tip, xytext=(6, -6), textcoords="offset points")
+ax.set(xlabel="basement area (standardised)", ylabel="first-floor area (standardised)")
+ax.set(title="One blend holds most of two areas", xlim=(-3, 5), ylim=(-2.5, 3), aspect="equal")
+plt.show()
+
+# %% tags=["claim"]
+assert 0.85 < pca.explained_variance_ratio_[0] < 0.95
+
+# %% [markdown]
+# A house's position along the long arrow keeps about nine tenths of the variance of these two
+# columns. To find such directions for any table, **centre** it, by subtracting each column's mean,
+# and call the result $Z$. Its **singular value decomposition** (SVD) writes it as a product of
+# three matrices, $Z = U S V^\top$, where $\top$ swaps rows and columns. We need only the last, whose
+# rows are the directions in order. NumPy calls it `Vh`.
 
 
 # %%
@@ -287,8 +309,8 @@ question("discarded_direction")
 # %% [markdown]
 # ### When the data is curved
 #
-# PCA can only project onto something flat. **Non-linear** methods can bend, and differ in what
-# they try to preserve.
+# *This part and the next are a short tour, on which no exercise depends.* PCA can only project onto
+# something flat. **Non-linear** methods can bend, and differ in what they try to preserve.
 #
 # | method | what it does |
 # |---|---|
@@ -356,9 +378,10 @@ assert max(agreement.values()) < agreement["PCA"] + 0.16
 # %% [markdown]
 # Each percentage is the share of images whose nearest neighbour on the map is the same digit. With
 # all 64 pixels it is close to 100%. So two numbers keep a great deal, but every method loses
-# something, and that loss is the bias with which we buy lower variance. Bending brings a modest
-# gain at best here, so try PCA first, and let the validation set choose the method and the number
-# of features. Note that scikit-learn's MDS cannot place new rows, so it serves for pictures only.
+# something, and that loss is the bias with which we buy lower variance. Bending helps some of the
+# methods and not others, so try PCA first, and let the validation set choose the method and the
+# number of features. Note that scikit-learn's MDS cannot place new rows, so it serves for pictures
+# only.
 #
 # ### When the features are words
 #
@@ -399,16 +422,16 @@ assert (by_words[3:] == 0).all() and by_topics[3] > 0.9 and by_topics[4:].max() 
 # %% [markdown]
 # ## A penalty on the weights
 #
-# Dropping a feature forces its weight to zero. The second lever is gentler: keep every feature,
-# and charge for large weights. Adding such a charge to the training loss is called
-# **regularisation**. For a linear model $h(x) = w \cdot x + b$, **ridge regression** minimises
+# Dropping a feature forces its weight to zero. The second lever is gentler: keep every feature, and
+# charge for large weights. Adding such a charge to the training loss is called **regularisation**.
+# For a linear model $h(x) = w^\top x + b$, **ridge regression** minimises
 #
 # $$\sum_{i=1}^{n} \big(y_i - h(x_i)\big)^2 + \lambda \sum_j w_j^2 .$$
 #
-# The **penalty** $\lambda$ sets the price, and the intercept $b$ goes free. With centred features
-# in a table $Z$, setting the derivatives to zero gives $b = \bar y$ and
-# $(Z^\top Z + \lambda I)\,w = Z^\top y$. Let us try it on the 164 features that failed us on the
-# concrete. scikit-learn calls the penalty `alpha`.
+# The second term is the **penalty**. Its strength $\lambda$ sets the price, and the intercept $b$
+# goes free. With centred features in a table $Z$, setting the derivatives to zero gives
+# $b = \bar y$ and $(Z^\top Z + \lambda I)\,w = Z^\top y$, where $I$ is the identity matrix. Let us
+# try it on the 164 features that failed us on the concrete. scikit-learn calls $\lambda$ `alpha`.
 
 # %%
 Z_train, Z_val = products[3][train], products[3][val]
@@ -419,8 +442,9 @@ ridge = Ridge(alpha=penalty).fit(Z_train, y[train])
 print("the same weights as scikit-learn's Ridge:", np.allclose(w, ridge.coef_))
 
 # %% [markdown]
-# The explorer starts with almost no penalty. **Predict:** as you raise $\lambda$, what will the
-# training error do, and the validation error? What will the model predict at the far right?
+# The explorer starts with a tiny penalty, which already does some good. **Predict:** as you raise
+# $\lambda$, what will the training error do, and the validation error? What will the model predict
+# at the far right?
 
 # %%
 explorer = explore_penalty(Z_train, y[train], Z_val, y[val])
@@ -441,9 +465,9 @@ assert np.median(np.abs(flattened - y[train].mean())) < 1
 # %% [markdown]
 # With a tiny penalty, large weights of opposite signs cancel on the training mixes and fail to
 # cancel on new ones. Raising $\lambda$ always raises the training error, but the validation error
-# first falls, until our overfitted model rivals the one with the well-chosen logarithm. (Which of
-# the two is ahead depends on the split.) At the far right the weights are squeezed almost to
-# nothing, and every prediction is close to the mean strength.
+# first falls, until the 164 features rival the eight that they were built from, logarithm and all.
+# (Which of the two is ahead depends on the split.) At the far right the weights are squeezed almost
+# to nothing, and every prediction is close to the mean strength.
 #
 # That looks like variance traded for bias. To be sure we need a known truth, so we return to the
 # **simulated** sine curve of lesson 06, and fit polynomials of degree 9 to 50 points.

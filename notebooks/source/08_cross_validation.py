@@ -56,8 +56,9 @@ assert len(y) == 106 and min(training_mae, key=training_mae.get) == 1
 
 # %% [markdown]
 # Training error picks the most flexible candidate, here as nearly always. (It is not zero only
-# because some readings share a time.) So we need validation data. The plain **hold-out** method
-# fits on 70% of the rows, and chooses by the other 30%. Here it is with eight different shuffles.
+# because some readings share a time.) So we need validation data. The plain **holdout** of
+# lesson 01 fits on 70% of the rows, and chooses by the other 30%. Here it is with eight different
+# shuffles.
 
 # %%
 for _ in range(8):
@@ -82,9 +83,9 @@ for _ in range(8):
 # ![Three steps. Cut the rows into five folds, with the test set apart. Score each candidate five times, validating on each fold in turn and training on the others. Refit the best on all five folds, and test it once.](../../images/k_fold.svg)
 
 # %% [markdown]
-# **Step 1** deals the rows into $K$ folds at random. **Step 2** fits each candidate $K$ times. If
-# $h_{-j}$ is the model fitted without fold $j$, and $\hat R_j$ is the error on that fold, then the
-# candidate's score is
+# First we **cut** the rows into $K$ folds at random. Then we **score** each candidate, by fitting
+# it $K$ times. If $h_{-j}$ is the model fitted without fold $j$, and $\hat R_j$ is the error on
+# that fold, then the candidate's score is
 #
 # $$\hat R_\mathrm{CV} = \frac{1}{K} \sum_{j=1}^{K} \hat R_j(h_{-j}).$$
 
@@ -99,10 +100,10 @@ for k, model in candidates.items():
 fold_mae.round().astype(int).rename_axis(columns="k")
 
 # %% [markdown]
-# Each row of this table is one hold-out experiment, as noisy as before. The means of the columns
-# are steadier. **Step 3** takes the candidate with the lowest mean, throws its five models away,
-# and **refits** it to all the rows. scikit-learn's `GridSearchCV` does all three steps. Its scores
-# are always better when higher, so it reports the *negative* of an error.
+# Each row of this table is one holdout experiment, as noisy as before. The means of the columns are
+# steadier. Last, we take the candidate with the lowest mean, throw its five models away, and
+# **refit** it to all the rows. scikit-learn's `GridSearchCV` does all three steps. Its scores are
+# always better when higher, so it reports the *negative* of an error.
 
 # %%
 best_k = fold_mae.mean().idxmin()
@@ -124,7 +125,7 @@ assert np.allclose(search.predict(X), final_model.predict(X))
 # Was that worth five times the work? We repeat both methods with twenty shuffles, and draw the
 # curve from which each would have chosen.
 
-# %% alt="Validation error against k for twenty shuffles. The hold-out curves are widely scattered, and the five-fold curves lie close together."
+# %% alt="Validation error against k for twenty shuffles. The holdout curves are widely scattered, and the five-fold curves lie close together."
 methods = {
     "One 70/30 split wanders": ms.ShuffleSplit(20, test_size=0.3, random_state=SEED),
     "Five folds are steadier": ms.RepeatedKFold(n_splits=5, n_repeats=20, random_state=SEED),
@@ -167,7 +168,7 @@ def leave_one_out_mae(y: np.ndarray) -> float:
 check("leave_one_out_mae", leave_one_out_mae)
 
 # %% [markdown]
-# We have now been through all but the last step of the standard procedure:
+# Here is the standard procedure for choosing a model, as it stands with one validation set:
 #
 # 1. Split the data into training, validation and test sets.
 # 2. Pick a model and its hyperparameters.
@@ -178,8 +179,8 @@ check("leave_one_out_mae", leave_one_out_mae)
 # 7. Score that model on the test set.
 #
 # Cross-validation only changes steps 3 and 4, by rotating the validation set. The test set has had
-# no say in $k$, so step 7 is unbiased, though 27 rows make for a wide error bar. (Strictly, you and
-# we saw these rows in lesson 06. In a real project, seal them before the first plot.)
+# no say in $k$, so step 7 is unbiased, though 27 rows make for a wide error bar. (Strictly, we saw
+# these rows in lesson 06. In a real project, seal them before the first plot.)
 
 # %%
 X_test, y_test = sealed.open()
@@ -199,7 +200,8 @@ question("after_the_folds")
 # We can find out on the **simulated** population of lesson 01, where the risk is known. For speed
 # we use a very simple classifier, whose weights are the sum of the class 1 rows minus the sum of
 # the class 0 rows. We draw 1,000 data sets of 100 rows, and cross-validate each with 2, 5 and 20
-# folds.
+# folds. The code takes a shortcut that only this classifier allows, so read just its table. The
+# entries are percentages, and SD is the standard deviation.
 
 # %%
 population = lh.GaussianClasses(n_features=50)
@@ -218,7 +220,7 @@ trials = pd.DataFrame(records, columns=["K", "CV error", "final model's risk", "
 # %%
 summary = trials.groupby("K").mean()
 summary["2 SD of the CV error"] = 2 * trials.groupby("K")["CV error"].std()
-(100 * summary).round(1).rename_axis(columns="percentage points")
+(100 * summary).round(1)
 
 # %% tags=["claim"]
 pessimism = summary["CV error"] - summary["final model's risk"]
@@ -244,14 +246,16 @@ assert trials.query("K == 5")["CV error"].corr(trials["final model's risk"]) < 0
 # and it hardly depends on $K$. The spread of the folds does: it mostly says how small they are.
 
 # %% [markdown]
-# Dividing that spread by $\sqrt{K}$ is not the cure either: for five folds it gives less than 8
-# points, where the truth is about 9. It would need independent folds, and ours share most of their
-# training rows. Worse, we could reshuffle and repeat until the error bar vanished, without one new
-# row of data.
+# Dividing that spread by $\sqrt{K}$ is not the cure either: for five folds, $17 / \sqrt{5}$ is less
+# than 8 points, where the last column says about 9. It would need independent folds, and ours share
+# most of their training rows. Worse, we could reshuffle and repeat until the error bar vanished,
+# without one new row of data.
 #
-# This matters most when we compare two models. Score both on the *same* $m$ folds, and let $d_j$ be
-# their difference on fold $j$, which is the pairing of lessons 02 and 03 again. For the mean
-# $\bar d$, Nadeau and Bengio proposed an approximate standard error that allows for the overlap:
+# This matters most when we compare two models. **Repeated** cross-validation does such reshuffling:
+# five folds, dealt four times, make $m = 20$ splits. Score both models on the *same* $m$ splits,
+# and let $d_j$ be their difference on split $j$, which is the pairing of lessons 02 and 03 again.
+# For the mean $\bar d$, Nadeau and Bengio proposed an approximate standard error that allows for
+# the overlap:
 #
 # $$\mathrm{SE} = \sqrt{\left(\frac{1}{m} + \frac{n_\mathrm{val}}{n_\mathrm{train}}\right) s^2},
 # \qquad s^2 = \frac{1}{m - 1} \sum_{j=1}^{m} (d_j - \bar d)^2.$$
@@ -275,26 +279,27 @@ check("corrected_standard_error", corrected_standard_error)
 # %% [markdown]
 # `compare_models` applies it. Since $s$ comes from only a few folds, its interval reaches further
 # than 1.96 standard errors, by a factor from Student's $t$ distribution. The result usually errs on
-# the wide side. Do eight neighbours really beat forty? And do they beat five?
+# the wide side. Five neighbours did well above. Do they really beat forty? And do they beat eight?
 
 # %%
 repeated = ms.RepeatedKFold(n_splits=5, n_repeats=4, random_state=SEED)
 rivals = {f"k = {k}": candidates[k] for k in (5, 8, 40)}
 result = lh.compare_models(rivals, X, y, cv=repeated, scoring=MAE)
-print("k = 8 against 40:", result.difference("k = 8", "k = 40"))
-print("k = 8 against 5: ", result.difference("k = 8", "k = 5"))
+print("k = 5 against 40:", result.difference("k = 5", "k = 40"))
+print("k = 5 against 8: ", result.difference("k = 5", "k = 8"))
 
 # %% tags=["claim"]
-clear, close = result.difference("k = 8", "k = 40"), result.difference("k = 8", "k = 5")
+clear, close = result.difference("k = 5", "k = 40"), result.difference("k = 5", "k = 8")
 assert clear.low > 0 and close.low < 0 < close.high
-leads = (result.scores["k = 8"] - result.scores["k = 5"]).to_numpy()
+leads = (result.scores["k = 5"] - result.scores["k = 8"]).to_numpy()
 assert np.isclose(
     close.high - close.value, 2.093 * corrected_standard_error(leads, 4, 1), rtol=1e-3
 )
 
 # %% [markdown]
-# A positive difference means that $k = 8$ has the lower error. It clearly beats 40. Against 5 the
-# interval includes zero, so this data cannot choose between them, whatever the search printed.
+# The scores are negated MAEs, so a positive difference says by how many g $k = 5$ errs less. It
+# clearly beats 40. Against 8 the interval includes zero, so this data cannot choose between them,
+# whatever the search printed.
 
 # %% [markdown]
 # ## When the folds mislead
@@ -312,13 +317,16 @@ explorer
 explorer.sweep()
 
 # %% [markdown]
-# None does, so you have to know your data. Let us see what each problem costs.
+# Stratifying mends the sorting, the two group splitters keep the groups whole, and only
+# `TimeSeriesSplit` never sees the future. `StratifiedGroupKFold` solves two of the problems, but
+# none solves all three, so you have to know your data. Let us see what each problem costs.
 #
 # ### Sorted rows
 #
 # Plain `KFold` does not shuffle. If the table is sorted by label, it validates on classes that it
 # has barely trained on. `StratifiedKFold` gives every fold the same mix of classes, which also
-# keeps a rare class from missing a fold by chance.
+# keeps a rare class from missing a fold by chance. To try them we call `cross_val_score`, which
+# fits one model in every split and returns its scores.
 
 # %%
 digits = lh.load_dataset("digits")

@@ -46,11 +46,12 @@ rng = np.random.default_rng(SEED)
 # Lesson 08 chose one hyperparameter, the $k$ of k-NN, by cross-validating each of its values. Most
 # models have several such settings that fitting does not choose for us.
 #
-# A support vector machine (SVM) classifies an example by its similarity to training examples, and
-# its **kernel** is the formula for that similarity. With the default kernel, `gamma` says how fast
-# similarity fades with distance, so a large `gamma` allows a more intricate boundary. `C` is the
-# price of a training mistake, so a large `C` means a weak penalty on complexity. We tune both on
-# 210 handwritten digits, few enough to keep the fits quick, and put the rest aside as a test set.
+# The SVM of lesson 03 was linear. In general, an SVM classifies an example by its similarity to
+# training examples, and its **kernel** is the formula for that similarity. With the default kernel,
+# `gamma` says how fast similarity fades with distance, so a large `gamma` allows a more intricate
+# boundary. `C` is the price of a training mistake, so a large `C` means a weak penalty on
+# complexity. We tune both on 210 handwritten digits, few enough to keep the fits quick, and put the
+# rest aside as a test set.
 
 # %%
 digits = lh.load_dataset("digits")
@@ -88,7 +89,8 @@ assert errors.loc[100, 0.001] < 15 and errors.loc[1, 0.001] > 50
 # `C = 1`. That is why we search them together, and not one after the other.
 #
 # Each square is one ordinary cross-validation, and a grid is only a loop over them. Here is that
-# loop for another kind of hyperparameter, a whole number: the `degree` of a polynomial kernel.
+# loop for another kind of hyperparameter, a whole number: the `degree` of a polynomial kernel,
+# whose boundary is a polynomial in the features.
 
 # %%
 by_degree = {}
@@ -100,11 +102,12 @@ for degree in [1, 3, 9]:
 # %% tags=["claim"]
 assert cross_val_score(by_grid.best_estimator_, X, y, cv=folds).mean() == by_grid.best_score_
 assert by_degree[9] > by_degree[3] + 0.03 and abs(100 * by_degree[3] - errors.min(axis=None)) < 5
+assert abs(100 * by_degree[1] - errors.min(axis=None)) < 7
 
 # %% [markdown]
-# Degree 3 comes close to the default kernel at its best, and degree 9 is clearly worse. To be fair
-# to each degree, though, we should have tuned `C` and `gamma` for it too, which makes 45
-# candidates.
+# The low degrees come within a few points of the default kernel at its best, and degree 9 is
+# clearly worse. To be fair to each degree, though, we should have tuned `C` and `gamma` for it too,
+# which makes 45 candidates.
 #
 # That is the trouble with grids. Five values for each of two hyperparameters make 25
 # candidates, and for each of eight they make $5^8 = 390{,}625$. At a minute each, that is nine
@@ -256,8 +259,9 @@ def two_valleys(setting: np.ndarray) -> np.ndarray:
 # not looked there. So there are two reasons to try a setting. We can **exploit** what we know, by
 # going where $\mu$ is low, or **explore**, by going where $\sigma$ is high.
 #
-# The lower panel shows how much each setting appeals to the rule that you choose. **Predict,** and
-# then step through: where does a search end up if it only exploits? And if it only explores?
+# The lower panel shows how much each setting appeals to the rule that you choose. A setting that
+# has been tried has no appeal left. **Predict,** and then step through: where does a search end up
+# if it only exploits? And if it only explores?
 
 # %%
 start = np.array([0.05, 0.3, 0.5])
@@ -401,11 +405,12 @@ assert (winners < 12).all(axis=None) and (winners.max() - winners.min() < 4).all
 assert (errors < 15).sum(axis=None) >= 6
 
 # %% [markdown]
-# There is little between them. With two hyperparameters and a broad region of good settings, any
-# search finds it. A grid is fine for one or two hyperparameters, and random search is a sound default
-# for more. Bayesian search earns its keep when a trial costs minutes or hours. For work at that
-# scale use [Optuna](https://optuna.readthedocs.io/en/stable/), which can also abandon an unpromising
-# trial halfway through.
+# There is little between them. (If one seems ahead in the first column only, the next section says
+# why.) With two hyperparameters and a broad region of good settings, any search finds it. A grid is
+# fine for one or two hyperparameters, and random search is a sound default for more. Bayesian
+# search earns its keep when a trial costs minutes or hours. For work at that scale use
+# [Optuna](https://optuna.readthedocs.io/en/stable/), which can also abandon an unpromising trial
+# halfway through.
 #
 # ### Exercise 4: what would a smaller budget have bought?
 #
@@ -413,7 +418,8 @@ assert (errors < 15).sum(axis=None) >= 6
 # `n` of those at random, with replacement, and kept the best. Work out its expected error exactly,
 # without simulating. For `[20, 10]` and `n = 2` it is 12.5, since only one pair of draws in four
 # misses the 10. Listing all the possible draws will be too slow for a large `n`, and large powers
-# of integers overflow, so work with shares.
+# of integers overflow, so work with shares. Start from the chance that all `n` draws miss the $i$
+# best candidates.
 
 
 # %%
@@ -451,7 +457,7 @@ def held_out_errors(X: np.ndarray, y: np.ndarray, held: np.ndarray) -> np.ndarra
 
 def cv_errors(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return each candidate's error in a 3-fold cross-validation."""
-    return np.mean([held_out_errors(X, y, np.arange(len(y)) % 3 == k) for k in range(3)], axis=0)
+    return np.mean([held_out_errors(X, y, np.arange(len(y)) % 3 == j) for j in range(3)], axis=0)
 
 
 # %% [markdown]
@@ -470,7 +476,7 @@ labels, outer_fold = np.arange(60) % 2, np.arange(60) % 5
 for noise in rng.normal(size=(150, 60, 30)):
     flat.append(cv_errors(noise, labels).min())
     outer_errors = []
-    for held in (outer_fold == k for k in range(5)):
+    for held in (outer_fold == j for j in range(5)):
         winner = cv_errors(noise[~held], labels[~held]).argmin()
         outer_errors.append(held_out_errors(noise, labels, held)[winner])
     nested.append(np.mean(outer_errors))
@@ -498,7 +504,8 @@ assert abs(np.mean(nested) - 50) < 2.5 and np.std(nested) > 1.5 * np.std(flat)
 #
 # A scikit-learn search is itself a model with a `fit` method, so `cross_val_score(search, X, y)` is
 # a nested cross-validation. `lh.nested_cv` does the same, and adds the flat score and an interval.
-# Every outer fold repeats the search, so we make it a small one. The scores are accuracies.
+# Every outer fold repeats the search, so we make it a small one. The scores are accuracies, one
+# minus the error, and "corrected t" is the interval of lesson 08.
 
 # %%
 small_search = RandomizedSearchCV(SVC(), space, n_iter=6, cv=folds, random_state=SEED)

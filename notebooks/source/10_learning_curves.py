@@ -76,7 +76,7 @@ by_hand = by_fold.groupby("n").mean()
 # %% alt="The spam filter's validation error falls and its training error rises as the training set grows. They almost meet, at about 0.11."
 fig, ax = plt.subplots()
 ax.plot(by_hand["validation"], marker="o", label="validation", **VALIDATION)
-ax.plot(by_hand["training"], marker="o", label="training", **TRAINING)
+ax.plot(by_hand["training"], marker="s", label="training", **TRAINING)
 ax.set(title="More rows raise the training error", xlabel="training rows, n", ylabel="1 − AUC")
 ax.set_ylim(bottom=0)
 ax.legend()
@@ -129,9 +129,10 @@ check("mean_model_errors", mean_model_errors)
 # %% [markdown]
 # ## Two shapes
 #
-# The spam filter's curves level off near 0.11. Is that bad? The curve cannot say. It needs a
-# **goal**, such as a **target error**: the one that the job requires. The distance from the goal up
-# to the validation error is the **shortfall**, and the training error cuts it in two:
+# The spam filter's curves close in on about 0.11. Is that bad? The curve cannot say. It needs a
+# **goal**, such as a **target error**: the one that the job requires. (In this lesson, "target"
+# never means the label.) The distance from the goal up to the validation error is the
+# **shortfall**, and the training error cuts it in two:
 #
 # $$\underbrace{\hat R_\mathrm{val} - \text{goal}}_{\text{shortfall}}
 # = \underbrace{\hat R_\mathrm{val} - \hat R_\mathrm{train}}_{\text{gap}} +
@@ -188,7 +189,8 @@ assert forest.train_errors[0].mean() > forest.train_errors[-1].mean()
 # On the right is **high variance**. The training error is below the target, the gap is wide, and
 # the validation error falls as mixes are added. (A forest grows with its data, so its training
 # error need not rise.) A model can also have both faults, or neither. The printed result gives the
-# evidence, with error bars.
+# evidence, each number rounded to suit its error bar. Its *gain* is how far the validation error
+# fell while the rows grew fourfold. We come to its warning about noise shortly.
 
 # %%
 forest
@@ -243,8 +245,8 @@ check("rows_needed", rows_needed)
 # %% [markdown]
 # ## One plateau, three causes
 #
-# The spam filter's curves met, like the linear model's. Before we call that bias, there is a catch:
-# a target is only a wish, and nothing says that any model can meet it.
+# The spam filter's curves nearly met, like the linear model's. Before we call that bias, there is a
+# catch: a target is only a wish, and nothing says that any model can meet it.
 #
 # We **simulate** three problems for a linear model. In the first the truth is curved. In the second
 # it is straight, but the labels are very noisy. In the third it is straight and the labels are
@@ -285,8 +287,9 @@ assert all(abs(r.validation.value - 1.04) < 0.15 and r.gap.value < 0.03 for r in
 
 # %% [markdown]
 # The three plateaus are alike, and only the reference tells the middle one apart. There, a stronger
-# model does no better, so there is no shortfall to explain. That suggests noise, which no model of
-# these features can remove. It does not prove it, since the reference may be missing something too.
+# model does no better, so there is no shortfall to explain, and the verdict is *neither* bias nor
+# variance. That suggests noise, which no model of these features can remove. It does not prove it,
+# since the reference may be missing something too.
 #
 # The outer two get the same verdict, and need quite different repairs. A learning curve sees that
 # the training error is too high, but not whether the model *cannot* fit or merely *did not*. So
@@ -340,7 +343,7 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", ConvergenceWarning)  # we are stopping it early on purpose
     by_steps = lh.complexity_curve(
         spam_filter,
-        param_name="logisticregression__max_iter",
+        param_name="logisticregression__max_iter",  # in a pipeline: step__setting
         param_range=[1, 3, 10, 25, 100],
         **one_fold,
     )
@@ -353,7 +356,7 @@ fig, (left, right) = plt.subplots(1, 2, figsize=(10, 4), sharey=True)
 for ax, sweep in ((left, by_steps), (right, by_depth)):
     error = 1 - sweep.to_frame()
     ax.plot(error["validation"], marker="o", label="validation", **VALIDATION)
-    ax.plot(error["training"], marker="o", label="training", **TRAINING)
+    ax.plot(error["training"], marker="s", label="training", **TRAINING)
 left.set(title="The filter's fit had finished", xlabel="iterations allowed", xscale="log")
 left.set(ylabel="1 − AUC", ylim=(0, None))
 left.xaxis.set_major_formatter("{x:g}")
@@ -422,10 +425,10 @@ assert curve.gap.value < 0.4 * gain["boosted trees"]
 
 # %% [markdown]
 # The predictions hold. Mail helped while the gap was open, but the gap that is left could supply
-# less than half of what the trees gain. Removing features, a remedy for variance, makes this
-# patient worse. The logarithms pull the right lever, but not far, since they give every feature the
-# same fixed bend. So the colleague who said "try another model" was right, *this time*. Here is
-# what that means in the terms of lesson 00.
+# less than half of what the trees gain. Removing features, a remedy for variance, makes this filter
+# worse. The logarithms pull the right lever, but not far, since they give every feature the same
+# fixed bend. So the colleague who said "try another model" was right, *this time*. Here is what
+# that means in the terms of lesson 00.
 
 # %%
 train, val = folds[0]

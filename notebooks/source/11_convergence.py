@@ -25,7 +25,7 @@ import lecture_helpers as lh
 from lecture_helpers.exercises import check, hint, progress, question
 from lecture_helpers.models.logistic import LogisticObjective
 from lecture_helpers.models.optimisers import gradient_descent, newton
-from lecture_helpers.plots import use_style
+from lecture_helpers.plots import REFERENCE, use_style
 from lecture_helpers.widgets import explore_descent
 
 use_style()
@@ -137,8 +137,8 @@ check("stable_log_loss", stable_log_loss)
 # A run has **converged** when it has come close enough to a minimum. It cannot see the minimum, so
 # a **stopping rule** has to guess. There are two common ones: stop when the curve of $J$ is nearly
 # flat, as we did, or when the weights have nearly stopped moving. Let us try both with the
-# package's versions of our objective and our loop, which keep a record. **Predict:** will the
-# second rule do better?
+# package's versions of our objective and our loop, which keep a record and call $\lambda$ `l2`.
+# **Predict:** will the second rule do better?
 
 # %%
 objective = LogisticObjective(X, y, l2=1 / n)
@@ -164,6 +164,8 @@ for ax, step in zip(axes.flat, [0.001, 3, 20, 5000], strict=True):
     run = gradient_descent(objective, zeros, step_size=step, max_epochs=100)
     readings[step] = lh.check_convergence(run.losses)
     lh.plot(readings[step], ax)
+    if step == 3:
+        ax.axhline(J(w_library), **REFERENCE)
     ax.set(title=f"η = {step}: {readings[step].verdict}", xlabel="", ylabel="J(w)")
 fig.supxlabel("epoch")
 plt.show()
@@ -173,9 +175,9 @@ assert [r.verdict for r in readings.values()] == ["slow", "converged", "oscillat
 assert readings[3].losses[-1] < J(w_library) + 0.003
 
 # %% [markdown]
-# There is our fault. With $\eta = 0.001$ the run is **slow**: it is still falling as fast as when
-# it began. The remedy is a larger step, or more epochs, and $\eta = 3$ all but matches
-# scikit-learn.
+# That is why our filter was poor. With $\eta = 0.001$ the run is **slow**: it is still falling as
+# fast as when it began. The remedy is a larger step, or more epochs, and $\eta = 3$ all but reaches
+# the dotted line, which is scikit-learn's result.
 #
 # Go too far, and each step jumps across the valley and up the other side, so the run is
 # **oscillating**. Further still, each jump is longer than the last, and the run is **diverging**.
@@ -205,8 +207,9 @@ assert (np.diff(gradient_descent(heavier, zeros, step_size=1, max_epochs=130).lo
 assert np.linalg.eigvalsh(heavier.hessian(zeros)).max() < 2  # J is most curved at zero
 
 # %% [markdown]
-# The rises are too small to spoil the shape of the curve, yet they expose the bug. Whenever your
-# method promises a decrease, make the code check it.
+# The rises are too small to spoil the shape of the curve, yet they expose the bug. A broken promise
+# is filed under "oscillating", because its usual cause is too long a step. Ours is known to be
+# safe, which leaves the code. Whenever your method promises a decrease, make the code check it.
 
 # %%
 question("rise_in_the_objective")
@@ -228,10 +231,11 @@ for _ in range(12):
 exact = newton(objective, zeros, max_epochs=12)
 print("by hand equals the package:", np.allclose(w, exact.weights, atol=1e-4))
 print("and equals scikit-learn:   ", np.allclose(w, w_library, atol=1e-3))
+print(f"J: {J(w):.4f}, against {readings[3].losses[-1]:.4f} after 100 epochs of descent")
 
 # %% tags=["claim"]
 assert np.allclose(w, exact.weights, atol=1e-4) and np.allclose(w, w_library, atol=1e-3)
-assert exact.losses[-1] < readings[3].losses[-1]
+assert exact.losses[-1] < readings[3].losses[-1] - 1e-4
 
 # %% [markdown]
 # Twelve steps did more than a hundred of gradient descent. But no optimiser can find a minimum that
@@ -279,8 +283,10 @@ explorer.sweep()
 
 # %% [markdown]
 # Small batches make fast progress at first. But their noise does not vanish at the minimum, so with
-# a fixed step the weights never settle there. One cure is a larger batch. Another is to let
-# the step **decay**. Here that is on the mail, where `decay=1` divides the step by 2 in the second epoch, by 3 in the third, and so on.
+# a fixed step the weights never settle there. With a small step the jitter is too slight to change
+# the verdict; try $\eta = 1$ with one row a batch. One cure is a larger batch. Another is to let
+# the step **decay**. We try that on the mail: `decay=1` divides the step by 2 in the second epoch,
+# by 3 in the third, and so on.
 
 # %% alt="Distance of the objective above its minimum, on a logarithmic axis, over 20 epochs. Batch descent falls slowly. Mini-batches with a fixed step drop at once and then bounce. With a decaying step they go lowest."
 settings = {
@@ -388,8 +394,8 @@ assert correct(ours).mean() < correct(rival).mean() - 0.005
 # %% [markdown]
 # Minimising $J$ on all the rows may be out of reach, but *evaluating* it takes only one pass, a
 # chunk at a time. Our chunks are of equal size, so we can average their values.
-# `optimiser_or_objective` does the same, and first checks that the gap in the metric is more than
-# chance. **Predict** its verdict.
+# `optimiser_or_objective` does the same, and first checks that the difference in the metric is more
+# than chance. **Predict** its verdict.
 
 
 # %%
@@ -468,10 +474,11 @@ plt.show()
 assert result.verdict == "objective"
 
 # %% [markdown]
-# The crude rule costs less, though our $J$ rates it far worse. No number of epochs will help, since
-# we are already at the minimum. We asked for the wrong thing: $J$ treats both classes alike, and
-# the owner does not. So we change the objective, and count each spam's loss ten times. (Moving the
-# threshold, as in lesson 02, is another way to bring in the costs.)
+# The crude rule costs less, by more than chance: the interval of the difference stays clear of the
+# dotted line through the rival. Yet our $J$ rates it far worse. No number of epochs will help,
+# since we are already at the minimum. We asked for the wrong thing: $J$ treats both classes alike,
+# and the owner does not. So we change the objective, and count each spam's loss ten times. (Moving
+# the threshold, as in lesson 02, is another way to bring in the costs.)
 
 # %%
 weighted = LogisticObjective(X, y, l2=1 / n, class_weight={1: 10})

@@ -69,7 +69,7 @@ def draft_gradient(w: np.ndarray) -> np.ndarray:
 # rise, oscillate or fall?
 
 
-# %% alt="The objective against the step of gradient descent. It falls smoothly from 0.69 and levels off below 0.4."
+# %% alt="The objective against the epoch of gradient descent. It falls smoothly from 0.69 and levels off below 0.4."
 def descend(gradient: Callable, eta: float = 0.5, n_steps: int = 60) -> list[np.ndarray]:
     path = [np.zeros(6)]
     for _ in range(n_steps):
@@ -80,7 +80,7 @@ def descend(gradient: Callable, eta: float = 0.5, n_steps: int = 60) -> list[np.
 draft_path = descend(draft_gradient)
 plt.figure(figsize=(8, 3))
 plt.plot([J(w) for w in draft_path])
-plt.gca().set(title="The objective falls and levels off", xlabel="step", ylabel="objective, J(w)")
+plt.gca().set(title="The objective falls and levels off", xlabel="epoch", ylabel="objective, J(w)")
 plt.show()
 
 # %% tags=["claim"]
@@ -88,9 +88,9 @@ history = np.array([J(w) for w in draft_path])
 assert (np.diff(history) < 0).all() and history[-2] - history[-1] < 1e-5 and history[-1] < 0.4
 
 # %% [markdown]
-# It falls at every step and then settles, so it passes even the strict test of lesson 11. A wrong
-# gradient often points roughly downhill, and the curve then gives nothing away. We need a second
-# opinion on the gradient, from a source that does not share our algebra.
+# It falls at every step and then settles, so it passes even lesson 11's test that $J$ never rises.
+# A wrong gradient often points roughly downhill, and the curve then gives nothing away. We need a
+# second opinion on the gradient, from a source that does not share our algebra.
 
 # %% [markdown]
 # ## Ask the loss for its own slope
@@ -157,7 +157,8 @@ check("worst_relative_error", worst_relative_error)
 
 # %% [markdown]
 # `check_gradient` makes the same comparison, and also looks for a pattern in the errors. We give it
-# a point that is nothing special, so that no slope is near zero by design.
+# a point that is nothing special, so that no slope is near zero by design. In its report, `f` is
+# the loss and `grad` the claimed gradient.
 
 # %%
 w = np.array([-1.0, 0.5, -0.3, 0.8, 0.2, -0.6])
@@ -239,6 +240,16 @@ explorer
 
 # %% tags=["claim"]
 explorer.sweep()
+for precision, steps in {"float64": (1e-6, 1e-5, 1e-4), "float32": (1e-2,)}.items():
+    explorer.controls["precision"].value, best = precision, []
+    for step in steps:
+        explorer.controls["step"].value = step
+        best.append("best step" in explorer.readout.value)
+    assert any(best)
+
+# %% [markdown]
+# With fewer digits, round-off takes over much sooner. In float32 the best step is near 0.01, and
+# it gets only about half as many digits of the slope right.
 
 # %%
 question("shrinking_epsilon")
@@ -372,8 +383,9 @@ assert not agree and coarse.verdict == "ok" and "float32" in coarse.explanation
 
 # %% [markdown]
 # `check_gradient` measures the round-off, takes longer steps, and gives each slope an error bar. A
-# bug must stand clear of that bar, as this one does: we have made one coordinate 1% too large. A much
-# smaller slip could hide inside the bar, so check in float64 when you can.
+# bug must stand clear of that bar, as this one does: we have made one coordinate 1% too large. A
+# smaller slip, or one in a slope near zero, could hide inside its bar, so check in float64 when you
+# can.
 
 # %% alt="Relative error for six coordinates. Five lie inside their grey error bars. The one for w[3] is at 0.01, well above its bar, and is marked as wrong."
 slight = lh.check_gradient(J_32, lambda w: gradient(w) * [1, 1, 1, 1.01, 1, 1], w)
@@ -452,7 +464,7 @@ assert large.wrong == [12_345]
 
 
 # %%
-def find_wrong_coordinate(f: "Callable", g: np.ndarray, w: np.ndarray) -> int:
+def find_wrong_coordinate(f: Callable, g: np.ndarray, w: np.ndarray) -> int:
     """Return the index at which g is not the slope of f, in at most 50 calls of f."""
 
     ### BEGIN SOLUTION

@@ -91,9 +91,10 @@ geyser
 
 # %% [markdown]
 # Some waits are short and some are long, so one bell curve will not do. A **Gaussian mixture** says
-# that each wait $x_t$ has a hidden **state** $z_t$. State $k$ is drawn with probability $\pi_k$, and
-# the wait then comes from that state's own Gaussian, or normal, density $f_k$. We never see the
-# state, so we add up the possibilities. The log-likelihood is
+# that each wait $x_t$ has a hidden **state** $z_t$ (not the score of lesson 11). State $k$ is drawn
+# with a probability that is by custom called $\pi_k$, and the wait then comes from that state's own
+# Gaussian, or normal, density $f_k$. We never see the state, so we add up the possibilities. The
+# log-likelihood is
 #
 # $$L = \sum_{t=1}^{n} \ln \sum_k \pi_k \, f_k(x_t).$$
 #
@@ -124,8 +125,10 @@ left.plot(grid, pi * norm.pdf(grid[:, None], means, sds), label=["short", "long"
 left.set(title="Two states explain the humps", xlabel="wait (minutes)", ylabel="density")
 left.legend(loc="upper right")
 right.plot(waits[:50], "o-", color="0.3", linewidth=1, markersize=5)
-right.axhline(65, **REFERENCE)
+right.axhline(65, label="65 minutes", **REFERENCE)
+right.legend(loc="upper left")
 right.set(title="But the order matters too", xlabel="eruption", ylabel="wait (minutes)")
+right.set_ylim(top=112)
 plt.show()
 
 # %% tags=["claim"]
@@ -133,9 +136,10 @@ assert not ((waits[:-1] < 65) & (waits[1:] < 65)).any() and (waits < 65).sum() >
 
 # %% [markdown]
 # How were the curves found? If we knew each wait's state, fitting would be a matter of counting and
-# averaging. The **expectation-maximisation** algorithm (EM) starts from a guess, and alternates two
-# steps. The **E step** shares each wait between the states, by how probable each state is for it.
-# The **M step** does the counting and averaging, with those shares as weights.
+# averaging. The **expectation-maximisation** algorithm (EM) starts from a guess, and improves it in
+# steps that each have two halves. The **E step** shares each wait between the states, by how
+# probable each state is for it. The **M step** does the counting and averaging, with those shares
+# as weights.
 
 # %% alt="Three histograms of the waits. Two badly placed bell curves move apart over 2 steps of EM, and after 40 they match the two humps."
 fig, axes = plt.subplots(1, 3, figsize=(10, 3), sharey=True)
@@ -175,9 +179,14 @@ assert np.allclose([chances, centres, widths], [pi, means, sds], rtol=0.01)
 # \prod_{t=2}^{n} A_{z_{t-1} z_t} \, f_{z_t}(x_t).$$
 #
 # There are $2^{299}$ paths. The **forward pass** avoids listing them, by keeping one running total
-# for each state. To update the total for state $k$, it adds up the routes into $k$ from every state
-# $j$, and multiplies by $f_k(x_t)$. Here is your colleague's version; the rest of the model is
-# inherited from ours. It works with logarithms, so `+` multiplies and `logaddexp` adds.
+# $T_t(k)$ for the paths that are in state $k$ at time $t$. It adds up the routes into $k$ from every
+# state $j$:
+#
+# $$T_1(k) = \pi_k \, f_k(x_1), \qquad T_t(k) = f_k(x_t) \sum_j T_{t-1}(j) \, A_{jk}.$$
+
+# %% [markdown]
+# The last totals add up to the likelihood. Here is your colleague's version; the rest of the model
+# is inherited from ours. It works with logarithms, so `+` multiplies and `logaddexp` adds.
 
 
 # %%
@@ -242,8 +251,9 @@ assert 0.5 < abs(as_hmm - as_mixture) < 1
 # parameters and nothing is random, so only round-off is allowed. That would show in about the
 # fifteenth digit.
 #
-# `check_special_case` makes the comparison for any numbers or arrays. To find where things first go
-# wrong, we score the first wait, then the first two, and so on.
+# `check_special_case` makes the comparison for any numbers or arrays. It is more lenient, and lets
+# them differ by one part in a million. To find where things first go wrong, we score the first
+# wait, then the first two, and so on.
 
 # %%
 solution = HMMParameters(pi, [pi, pi], means, sds)  # the mixture, written as an HMM
@@ -257,9 +267,9 @@ shrunk
 assert shrunk.verdict == "bug" and list(shrunk.table["passed"]) == [True, False, False, False, True]
 
 # %% [markdown]
-# On the whole series the errors happen almost to cancel, so one grand total would have missed
-# them. One wait is right, so the densities are sound. The error arrives with the first transition,
-# and it vanishes when $A$ is filled with halves. Such a matrix is its own transpose.
+# On the whole series the errors happen to cancel to within that tolerance, so one grand total would
+# have missed them. One wait is right, so the densities are sound. The error arrives with the first
+# transition, and it vanishes when $A$ is filled with halves. Such a matrix is its own transpose.
 #
 # Look again at `routes = totals[-1] + log_transitions`. NumPy adds the totals along each row, so the
 # previous state indexes the *columns*: the code uses $A_{kj}$ where it needs $A_{jk}$. If that is
@@ -358,7 +368,7 @@ assert alone.verdict == "inconclusive" and round(stuck.log_likelihood_) == -1210
 # that **no step lowers the likelihood**, which we declare with `monotone=True`. So sound code
 # cannot end below the mixture.
 
-# %% alt="Log-likelihood against EM steps. The warm start begins on the mixture's line and climbs to about minus 1092. The fit from the sticky start is a cross far below the line."
+# %% alt="Log-likelihood against EM steps. The warm start begins on the mixture's line and climbs to about minus 1092. The fit from the sticky start is a level line far below."
 warm = GaussianHMM().fit(waits, start=solution)
 em = {"monotone": True, "greater_is_better": True}
 missed = lh.check_no_worse(stuck.log_likelihood_, mixture_ll, from_smaller=warm.history_, **em)
@@ -372,9 +382,10 @@ assert np.isclose(warm.log_likelihood_, free.log_likelihood_)
 assert (stuck.parameters_.means.round() == 72).all()
 
 # %% [markdown]
-# The warm start keeps both promises, so the poor fit was a missed optimum. Told that states persist,
-# in a series that zigzags, EM gave both states the same mean, and was left with one bell curve. The
-# remedy is to try several starts and keep the best; `check_no_worse` accepts a list of them.
+# The warm start begins level with the mixture and never falls, so the poor fit was a missed
+# optimum. Told that states persist, in a series that zigzags, EM gave both states the same mean,
+# and was left with one bell curve. The remedy is to try several starts and keep the best;
+# `check_no_worse` accepts a list of them.
 
 # %% [markdown]
 # ## The same symptom, another cause
@@ -422,8 +433,9 @@ assert np.isclose(run.history_[1], warm.history_[1], rtol=1e-12) and run.history
 # when states depend on each other.
 #
 # That points to the backward pass. The waits after $t$ begin at $t + 1$, but the code reads
-# `log_densities[t]`. Without memory, later waits say nothing about the present state, so the error
-# cancelled. **A special case cannot test what it switches off.**
+# `log_densities[t]`. Without memory all the rows of $A$ are equal, so the wrong result was the same
+# for both states, and cancelled when the shares were scaled to sum to 1. **A special case cannot
+# test what it switches off.**
 
 # %% [markdown]
 # ### Exercise 2: catch EM going downhill

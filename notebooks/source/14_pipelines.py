@@ -55,7 +55,8 @@ plt.show()
 # The reader works in three **stages**, each built on logistic regression. *Detect* finds the two
 # ends of the postcode and crops the strip. *Segment* cuts the crop into pieces where it sees a gap.
 # *Recognise* names the digit in each piece. Each stage is a function that takes the output of the
-# one before, and such a chain is called a **pipeline**.
+# one before, and such a chain is called a **pipeline**. (It is not quite lesson 05's kind, as we
+# shall see.)
 
 # %%
 reader = train_reader(training)
@@ -143,10 +144,10 @@ assert np.array_equal(result.item_scores, right) and result.weak_link == "recogn
 assert result.gains["detect"].value < 0.06 and result.gains["segment"].value < 0.06
 
 # %% [markdown]
-# Drawn as a staircase, the gains lead from the score that we have to a perfect one. The call names
-# a **weak link** when one stage has at least half of the total gain and twice that of any other,
-# and its lead is too large to be chance. Each error bar is for the length of its step, so the last
-# can reach past 1.
+# Drawn as a staircase, the gains lead from the score that we have to a perfect one.
+# `ceiling_analysis` names a **weak link** when one stage has at least half of the total gain and
+# twice that of any other, and its lead is too large to be chance. Each error bar is for the length
+# of its step, so the last can reach past 1.
 
 # %% alt="A staircase of three gains with error bars. Those of detect and segment are small, and that of recognise covers most of the way to a score of 1."
 lh.plot(result)
@@ -154,7 +155,7 @@ plt.show()
 
 # %% [markdown]
 # The table says where to look, and the failures say what to do. Here are four postcodes that were
-# misread even with gold pieces.
+# misread even with gold pieces, with the wrong digits underlined.
 
 # %% alt="Four cleanly separated postcodes, each titled with what was written and what the recogniser read. The misread digits are underlined."
 fig, axes = plt.subplots(2, 2, figsize=(9, 3), gridspec_kw={"wspace": 0.15})
@@ -170,14 +171,15 @@ for ax, i in zip(axes.flat, np.flatnonzero(~right["segment"]), strict=False):
 plt.show()
 
 # %% [markdown]
-# The pieces are cut correctly, so these mistakes are the recogniser's own. It is right on most
+# Gold pieces are cut correctly, so these mistakes are the recogniser's own. It is right on most
 # single digits, but it has five chances to spoil each postcode.
 #
 # ### Exercise 2: whose fault was it?
 #
-# `right` is an array of True and False like our table, with a row for each item. Column 0 is the
-# chain as built, and column $k$ has gold for the first $k$ stages. Blame an item on stage $k$ if
-# column $k$ is the *first* in which it is right. Count the items blamed on `stage`.
+# `right` is a NumPy array of True and False, like `right.to_numpy()` above, with a row for each
+# item. Column 0 is the chain as built, and column $k$ has gold for the first $k$ stages. Blame an
+# item on stage $k$ if column $k$ is the *first* in which it is right. Count the items blamed on
+# `stage`, which is at least 1.
 
 
 # %%
@@ -233,11 +235,13 @@ plt.show()
 
 # %% tags=["claim"]
 assert on_crowded.weak_link == "segment" and on_crowded.gains["segment"].value > 0.6
+assert on_crowded.item_scores.iloc[:, 0].mean() < 0.1
 
 # %% [markdown]
-# The segmenter, which cost almost nothing, now costs more than everything else. A weak link belongs
-# to a pipeline *and its data*, so the gold must be made from the inputs that you will really meet.
-# Here are its cuts on four crowded postcodes that it spoiled.
+# The segmenter, which cost almost nothing, now costs more than everything else, and hardly a
+# postcode gets through. A weak link belongs to a pipeline *and its data*, so the gold must be made
+# from the inputs that you will really meet. Here are its cuts on four crowded postcodes that it
+# spoiled.
 
 # %% alt="Four crowded postcodes with the segmenter's cuts drawn as vertical lines. Cuts are missing between digits that stand close together, and the readings are too short."
 scores = on_crowded.item_scores
@@ -256,10 +260,10 @@ plt.show()
 assert np.mean([len(reader["segment"](crowded.gold["detect"][i])) < 5 for i in spoiled]) > 0.9
 
 # %% [markdown]
-# It has learned to cut in wide gaps, and where there is none it leaves digits joined. We retrain it
-# on crowded strips, and let it see five columns on each side of a cut where before it saw one. We
-# now have two repairs, and score all four combinations on crowded *test* strips, which have had no
-# say in our choices. **Predict** what the SVM is worth beside the old segmenter.
+# It has learned to cut only in wide gaps, and leaves digits joined where the gap is narrow. We
+# retrain it on crowded strips, and let it see five columns on each side of a cut where before it
+# saw one. We now have two repairs, and score all four combinations on crowded *test* strips, which
+# have had no say in our choices. **Predict** what the SVM is worth beside the old segmenter.
 
 # %%
 segmenter = train_segmenter(make_postcodes(200, "training", spacing=1, random_state=rng), reach=5)
@@ -311,10 +315,11 @@ check("independent_gain", independent_gain)
 # ## When there is no weak link
 #
 # The method needs only functions and gold, so it works as well on text. An analyst wants a list of
-# company mergers from a newswire. One stage decides which full stops end *sentences*, the next
-# puts brackets round the *names* of companies, and the last decides whether the *relation* between
-# two names in a sentence is a merger. All three are learned. The stories are **simulated** from
-# templates, with invented names, and are far more regular than real news.
+# company mergers from a newswire. One stage decides which full stops end *sentences*, the next puts
+# brackets round the *names* of companies, and the last decides whether the *relation* between two
+# names in a sentence is a merger. All three are learned. The stories are **simulated** from
+# templates, with invented names, and are far more regular than real news. They are in the clipped
+# style of a wire, where "Acme Co. Monday said" means that it said so on Monday.
 
 # %%
 finder = train_merger_finder(make_newswire(300, random_state=rng))
@@ -357,10 +362,11 @@ for (name, stage), given in zip(finder.items(), gold_inputs, strict=True):
 
 # %% [markdown]
 # Each stage decides from a few nearby words, and these do not always settle the matter. The stop in
-# "Inc." may or may not end a sentence, a company's name can look like a brand's, and a report may
-# be denied after the names have gone by. Once a stage has guessed, the next takes the guess for a
-# fact. When the loss is spread like this, plan on several small repairs, or change the design: pass
-# on a few candidates with their probabilities, or train neighbouring stages as one model.
+# "Co." or "Inc." may or may not end a sentence, a company's name can look like a brand's, and a
+# report may be denied after the names have gone by. Once a stage has guessed, the next takes the
+# guess for a fact. When the loss is spread like this, plan on several small repairs, or change the
+# design: pass on a few candidates with their probabilities, or train neighbouring stages as one
+# model.
 
 # %% [markdown]
 # ### Exercise 4: partial credit

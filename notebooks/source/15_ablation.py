@@ -49,15 +49,16 @@ for (sender, receiver, text), spam in zip(messages.to_numpy()[:4], is_spam, stri
 # %% [markdown]
 # The first version of the filter counted how often each word occurs in a message, and gave the
 # counts to a logistic regression. Since then a team has made three improvements. One corrects the
-# spelling, so that "prrize" counts as "prize". One drops the 100 commonest words, since "the" and
-# "of" say nothing about spam. One adds a 0/1 feature for each sender and each receiver. A
-# `ColumnTransformer` sends the text down one **branch**, and the addresses down another.
+# spelling, so that "prrize" counts as "prize". One is a **stop list**, which discards the 100
+# commonest words, since "the" and "of" say nothing about spam. One adds a 0/1 feature for each
+# sender and each receiver. A `ColumnTransformer` sends the text down one **branch**, and the
+# addresses down another.
 
 # %%
 text_branch = Pipeline(
     [
         ("spelling", CorrectSpelling()),
-        ("drop_common", DropCommonWords(100)),
+        ("stop_list", DropCommonWords(100)),
         ("counts", CountVectorizer()),
     ]
 )
@@ -70,17 +71,18 @@ full = Pipeline([("features", features), ("model", LogisticRegression())])
 # %% [markdown]
 # We can get the first version back by switching the three parts off. In scikit-learn, a step that
 # is set to `"passthrough"` hands its input on unchanged, and a branch that is set to `"drop"` gives
-# no features. The simple system that we measure from is the **baseline**. **Predict** how much AUC
-# the three improvements have gained over it.
+# no features. A nested step is named by its path, joined with double underscores. That first
+# version is our baseline, the simple system that we measure from. **Predict** how much AUC the
+# three improvements have gained over it.
 
 # %%
 folds = StratifiedKFold(5, shuffle=True, random_state=SEED)
 by_auc = {"cv": folds, "scoring": "roc_auc"}
 
 no_spelling = {"features__text__spelling": "passthrough"}
-no_dropping = {"features__text__drop_common": "passthrough"}
+no_stop_list = {"features__text__stop_list": "passthrough"}
 no_addresses = {"features__addresses": "drop"}
-baseline = clone(full).set_params(**no_spelling, **no_dropping, **no_addresses)
+baseline = clone(full).set_params(**no_spelling, **no_stop_list, **no_addresses)
 
 baseline_auc = cross_val_score(baseline, messages, is_spam, **by_auc)
 full_auc = cross_val_score(full, messages, is_spam, **by_auc)
@@ -114,31 +116,32 @@ assert baseline_auc.mean() > full_auc.mean() + 0.02
 # standard errors to each side. **Predict** the culprit, before we try one suspect by hand.
 
 # %%
-without_dropping = clone(full).set_params(**no_dropping)
-differences = full_auc - cross_val_score(without_dropping, messages, is_spam, **by_auc)
+without_list = clone(full).set_params(**no_stop_list)
+differences = full_auc - cross_val_score(without_list, messages, is_spam, **by_auc)
 margin = 2.776 * np.sqrt((1 / 5 + 1 / 4) * differences.var(ddof=1))
 print("fold by fold:", differences.round(2))
-print(f"effect of dropping the commonest words: {differences.mean():+.2f} ± {margin:.2f}")
+print(f"effect of the stop list: {differences.mean():+.2f} ± {margin:.2f}")
 
 # %% [markdown]
-# Dropping the words costs AUC on every fold. `ablate_steps` does the same for each step or branch
-# that we name, however deep in the pipeline it lies.
+# The stop list costs AUC on every fold. `ablate_steps` does the same for each step or branch that
+# we name, however deep in the pipeline it lies. The next section explains the grey band and the
+# words on the right.
 
-# %% alt="The effects of three parts on AUC, with intervals. Spelling is close to zero, dropping the commonest words is well below zero, and the estimate for the addresses is well above it, with a wide interval."
-steps = lh.ablate_steps(full, messages, is_spam, ["spelling", "drop_common", "addresses"], **by_auc)
+# %% alt="The effects of three parts on AUC, with intervals. Spelling is close to zero, the stop list is well below zero, and the estimate for the addresses is well above it, with a wide interval."
+steps = lh.ablate_steps(full, messages, is_spam, ["spelling", "stop_list", "addresses"], **by_auc)
 lh.plot(steps)
 plt.show()
 
 # %% tags=["claim"]
-by_package = steps.effects["drop_common"]
+by_package = steps.effects["stop_list"]
 assert np.isclose(by_package.value, differences.mean()) and (differences < 0).all()
 assert np.isclose(by_package.high - by_package.value, margin, rtol=1e-3)
-assert steps.verdict == "harmful part" and steps.readings["drop_common"] == "harms"
+assert steps.verdict == "harmful part" and steps.readings["stop_list"] == "harms"
 assert steps.effects["addresses"].value > 0.05 and abs(steps.effects["spelling"].value) < 0.02
 
 # %% [markdown]
 # Three plausible ideas have had three different fates. The addresses seem to gain a good deal,
-# though their interval is wide. The spelling correction hardly moves the score, and dropping words
+# though their interval is wide. The spelling correction hardly moves the score, and the stop list
 # does harm. Ablation says where the fault is, but not why. For that we look at what the step does.
 
 # %%
@@ -161,7 +164,7 @@ assert {"the", "of", "free", "prize", "meeting"} <= set(dropped[:36])
 # %%
 new_messages, new_is_spam = make_messages(1500, random_state=rng)
 new_auc = {}
-for name, system in {"full": full, "baseline": baseline, "repaired": without_dropping}.items():
+for name, system in {"full": full, "baseline": baseline, "repaired": without_list}.items():
     spamminess = system.fit(messages, is_spam).decision_function(new_messages)
     new_auc[name] = lh.auc_interval(new_is_spam, spamminess)
     print(f"{name:8}  AUC {new_auc[name]}")
@@ -176,7 +179,7 @@ assert new_auc["repaired"].value > new_auc["baseline"].value + 0.005
 # The repaired filter beats the baseline, though by far less than the addresses seemed to promise.
 # Should the spelling correction go too? An interval that includes zero cannot settle that, since it
 # may include a large gain as well. First decide on a **tolerance**, the largest change that you
-# would not care about. The grey band in the figure is ±0.01.
+# would not care about. The grey band in the figure of the three parts was ±0.01.
 #
 # | The interval lies | Reading |
 # |---|---|
@@ -187,20 +190,24 @@ assert new_auc["repaired"].value > new_auc["baseline"].value + 0.005
 
 # %% [markdown]
 # Our readings were taken in a broken system, so after a repair we ablate again. **Predict** what
-# the addresses are worth now.
+# the addresses and the spelling correction are worth now.
 
 # %%
-again = lh.ablate_steps(without_dropping, messages, is_spam, ["addresses"], **by_auc)
-for when, result in {"before": steps, "after": again}.items():
-    print(f"addresses, {when} the repair: {result.effects['addresses'].value:+.2f}")
+again = lh.ablate_steps(without_list, messages, is_spam, ["addresses", "spelling"], **by_auc)
+for name, effect in again.effects.items():
+    print(f"{name:10} before {steps.effects[name].value:+z.2f}, now {effect.in_words('+')}")
 
 # %% tags=["claim"]
 assert again.effects["addresses"].value < steps.effects["addresses"].value / 3
+assert again.effects["addresses"].high < steps.effects["addresses"].value / 2
+assert abs(again.effects["spelling"].value) < 0.02
 assert new_auc["repaired"].value - new_auc["baseline"].value < steps.effects["addresses"].value / 2
 
 # %% [markdown]
-# Most of their effect has gone. They had been standing in for the words that the faulty step threw
-# away.
+# Most of the addresses' effect has gone, even at the top of its interval. They had been standing in
+# for the words that the stop list threw away. The spelling correction still does little. Before you
+# delete either part, hold its interval against the band: if it reaches beyond, you need more
+# messages to be sure.
 #
 # ### Exercise 1: read an interval
 #
@@ -249,7 +256,7 @@ model = LogisticRegression(solver="newton-cholesky")  # Newton's method: fast wi
 # %% [markdown]
 # `ablate_features` deletes each group's columns in turn, and fits the model again.
 
-# %% alt="The effects of three groups of features on AUC. The body gains the most, sender and receiver less, and the subject almost nothing."
+# %% alt="The effects of three groups of features on AUC. The body is worth the most, sender and receiver less, and the subject almost nothing."
 one_out = lh.ablate_features(model, X, y, parts, **by_auc)
 lh.plot(one_out)
 plt.show()
@@ -394,10 +401,10 @@ def auc_with(groups: frozenset) -> float:
 
 
 # %% [markdown]
-# On the right, a dot shows what a switch is worth while the other two stay as you have set them,
-# and the ticks show its worth in other company.
-# **Switch the other groups off one at a time, and watch the subject. Is one group hiding
-# it, or both? Is any group worth the same in all company?**
+# On the left, each grey dot is one of those systems, and the diamond is yours. On the right, a dot
+# shows what a switch is worth while the other two stay as you have set them, and the ticks show its
+# worth in other company. **Switch the other groups off one at a time, and watch the subject. Is one
+# group hiding it, or both? Is any group worth the same in all company?**
 
 # %%
 explorer = explore_switches(lambda on: auc_with(frozenset(on)), parts, measure="AUC")
@@ -405,8 +412,17 @@ explorer
 
 # %% tags=["claim"]
 explorer.sweep()
+for part in parts:
+    others = frozenset(parts) - {part}
+    worth_alone = auc_with(frozenset([part])) - 0.5
+    assert worth_alone > 1.5 * (auc_with(frozenset(parts)) - auc_with(others))
+for other in map(frozenset, [["body"], ["sender, receiver"]]):
+    assert auc_with(other | {"subject"}) - auc_with(other) < up["subject"] / 2
 
 # %% [markdown]
+# Either of the other groups hides most of the subject, and together they hide nearly all of it.
+# Every group is worth far more alone than in full company.
+#
 # ### Exercise 3: no favourite order
 #
 # If no order is the right one, we can refuse to choose. Return a part's gain when it is added,

@@ -7,8 +7,8 @@
 # look-alikes, show that a repair has worked, and write a diagnostic of your own.
 #
 # *About 35 minutes with three cases of your own, and there are always more. You need leaks from
-# [lesson 08](08_cross_validation.ipynb), and the diagnostics of lessons
-# [10](10_learning_curves.ipynb) to [14](14_pipelines.ipynb).*
+# lessons [04](04_data_exploration.ipynb) and [08](08_cross_validation.ipynb), and the diagnostics
+# of lessons [10](10_learning_curves.ipynb) to [14](14_pipelines.ipynb).*
 
 # %%
 import matplotlib.pyplot as plt
@@ -45,7 +45,8 @@ question("order_first")
 # Each **case** of the clinic is a small project with one hidden fault, or with none. The rows are
 # real, and the fault was planted. A number always gives the same case. The client's measure is
 # **balanced accuracy**, the mean of the recalls of the two classes. It is 0.5 for a blind guess,
-# and equals accuracy when the classes are equally common.
+# and equals accuracy when the classes are equally common. A **batch** here is what lesson 08 called
+# a group, rows that were collected together, and not a mini-batch.
 
 # %%
 case = open_case(0)
@@ -54,7 +55,7 @@ case
 # %% [markdown]
 # You can **order** a diagnostic, **guess** the fault, and submit a **repair**. But first look at
 # what you were given. `case.project` has the data, as `X`, `y`, `groups` and `X_new`, and the
-# model, as `estimator`.
+# model, as `estimator`. A row's *cost* is its weight in the loss, as in lesson 11.
 
 # %%
 case.project
@@ -87,8 +88,8 @@ assert losses.result.verdict == "diverging" and history[-1] > history[0]
 assert 0 < history.argmin() < 15 and (np.diff(history[15:]) > 0).all()
 
 # %% [markdown]
-# After a few epochs the loss turns round and climbs. In [lesson 11](11_convergence.ipynb), a
-# climbing loss meant that the step size η was too large. Let us say so.
+# After a few epochs the loss turns round and climbs. In [lesson 11](11_convergence.ipynb), the run
+# that diverged had too large a step size η. Let us blame that.
 
 # %%
 hasty = case.guess("bad_step_size")
@@ -131,7 +132,7 @@ case.guess("wrong_gradient")
 # $$\nabla J(w) = \frac{1}{n} \sum_{i=1}^{n} c_i \, \big(\sigma(w^\top x_i) - y_i\big) \, x_i .$$
 #
 # The clinic trains the project again with our function, and tries it on **fresh data**: rows that
-# neither the project nor any diagnostic has seen.
+# neither the project nor any diagnostic has seen, scored by the client's measure.
 
 
 # %%
@@ -216,11 +217,10 @@ check("share_already_seen", share_already_seen)
 #
 # ### Exercise 2: batches that agree
 #
-# Among all pairs of two different rows that are in the same batch, return the share
-# whose labels are equal. Batches may differ in size. If batches have nothing to do with the labels,
-# and a share $p$ of the labels are 1, you should expect about $p^2 + (1 - p)^2$. Afterwards, try
-# your function on the `y` and `groups` of one of your cases, each turned into an array with
-# `.to_numpy()`.
+# Among all pairs of two different rows that are in the same batch, return the share whose labels
+# are equal. Batches may differ in size. If batches have nothing to do with the labels, and a share
+# $p$ of the labels are 1, you should expect about $p^2 + (1 - p)^2$. Afterwards, try your function
+# on the `y` and `groups` of `open_case(8).project`, each turned into an array with `.to_numpy()`.
 
 
 # %%

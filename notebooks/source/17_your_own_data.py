@@ -44,10 +44,11 @@ SEED = 0
 # %% [markdown]
 # ## The one cell to change
 #
-# Give the path of your file, or leave `FILE` as it is and use the button, which saves a copy beside
-# this notebook. Name the target. If several rows belong to one patient, customer or the like, and
-# the model will meet new ones, name that column too. Then choose *Run → Run All Cells*, or, if you
-# expect to make changes, run only as far as step 7.
+# Give the path of your file, or run the cell as it is and use the button that appears, which saves
+# a copy beside this notebook. Name the target. If several rows belong to one patient, customer or
+# the like, and the model will meet new ones, name that column too. Then work down the notebook, and
+# stop before step 7, which opens the test set. After a change, click on the heading of step 7, and
+# choose *Run → Run All Above Selected Cell*.
 #
 # If the file can be read in two ways, `read_table` stops and names an argument to add here.
 
@@ -202,19 +203,22 @@ scores = fold_intervals(compared)
 ax = lh.plot(scores)
 ax.set(title="Each model against the baseline", xlabel=f"{problem.measure}, with its 95% interval")
 plt.show()
+lead = compared.difference("forest", "linear")  # positive if the forest is the better one
+print("the forest's lead over the linear model:", lead.in_words("+"))
 
 # %% tags=["claim"]
 assert all(0.28 < scores[m].value / scores["baseline"].value < 0.42 for m in ("linear", "forest"))
-assert scores["linear"].low < scores["forest"].high and scores["forest"].low < scores["linear"].high
+assert lead.low < 0 < lead.high
 
 # %% [markdown]
 # Look first at the distance from the baseline. If there is none, you need better columns or more
-# rows, and tuning is unlikely to help. If a score is nearly perfect, suspect a leak. A forest that
-# is well ahead points to curves or interactions that the linear model cannot express. An interval
-# of no width only means that every fold gave the same score, as a baseline's AUC always does.
+# rows, and tuning is unlikely to help. If a score is nearly perfect, suspect a leak. Between the
+# two models, judge by the paired difference below the figure. A forest that is clearly ahead points
+# to curves or interactions that the linear model cannot express. An interval of no width only means
+# that every fold gave the same score, as a baseline's AUC always does.
 #
-# **Penguins.** Both models cut the baseline's error to about a third, and there is little to choose
-# between them.
+# **Penguins.** Both models cut the baseline's error to about a third, and the interval of their
+# difference includes zero.
 
 # %% [markdown]
 # ## 5. Search
@@ -244,14 +248,16 @@ assert abs(means["tuned forest"] - means["forest"]) < scores["forest"].high - sc
 # set. If the forest wins by a hair, you are free to set `winner = "linear"`, and have a model that
 # is easier to explain.
 #
-# **Penguins.** Tuning moves the forest's error by less than its error bar.
+# **Penguins.** Tuning moves the forest's error by less than its error bar, so the linear model
+# would serve as well.
 
 # %% [markdown]
 # ## 6. Diagnose
 #
 # Before spending the test set, we give the winner to `diagnose`, which looks for leaks, a lack of
-# signal, an unfinished fit, bias and variance. It deals folds of its own, so its scores will differ
-# a little from ours, and it shows an error with scikit-learn's minus sign.
+# signal, an unfinished fit, bias and variance. Its reference is the better of a linear model and
+# some trees, and so may be much like your winner. It deals folds of its own, so its scores will
+# differ a little from ours, and it shows an error with scikit-learn's minus sign.
 
 # %%
 model = models[winner]
@@ -265,7 +271,8 @@ assert not report.findings
 # %% [markdown]
 # Deal with the first finding first, since it may cause the others, and then go round again. One
 # finding needs no action: if you named groups, `group_leak` shows what shuffled folds *would* have
-# claimed, and ours never split a group. Read what was not checked, too.
+# claimed, and ours never split a group. Read what was not checked, too. (The check for shift would
+# have to see the sealed rows, so we do without it.)
 #
 # **Penguins.** There are no findings.
 
@@ -303,7 +310,7 @@ assert abs(alarm.scores["model"].value) < 1
 
 # %%
 most = train.sample(50_000, random_state=SEED)
-print(most)
+print(f"Fitted to {len(most.y):,} rows. The baseline of step 3:", scores["baseline"].in_words())
 final = sealed.evaluate(model.fit(most.X, most.y), random_state=SEED)
 final
 

@@ -61,5 +61,6 @@ WRONG = {
         (unsigned_disputes, "Keep the sign"),
         (lambda correct: correct.sum(axis=1).argmax(), "most accurate"),
         (first_within(lambda a, b: np.hypot(sem(a), sem(b))), "as independent"),
+        (first_within(lambda a, b: a.std() / len(a) ** 0.5), "one model's accuracy"),
     ],
 }

@@ -56,5 +56,9 @@ WRONG = {
         (lambda p, in_bag, y: out_of_bag(p, ~in_bag, y), "were fitted to the row"),
         (lambda p, in_bag, y: out_of_bag(p, in_bag, y, mean=np.mean), "in every bag"),
         (lambda p, in_bag, y: np.sqrt(((p - y) ** 2)[~in_bag].mean()), "single trees"),
+        (
+            lambda p, bag, y: np.sqrt((((p * ~bag).mean(0) - y)[~bag.all(0)] ** 2).mean()),
+            "all trees",
+        ),
     ],
 }
