@@ -281,6 +281,8 @@ def test_the_explorer_admits_when_the_bias_cannot_be_measured():
     assert "noise 0.090" in explorer.readout.value
     explorer.controls["degree"].value, explorer.controls["n"].value = 9, 20
     assert "too few to measure" in explorer.readout.value
+    explorer.controls["n"].value = 50  # where the unbiased estimate of a square is negative
+    assert "Squared bias near 0" in explorer.readout.value
 
 
 @pytest.mark.parametrize(("degree", "wild"), [(1, False), (9, True)])

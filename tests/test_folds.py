@@ -143,6 +143,9 @@ def test_the_splitter_explorer_counts_leaks_at_every_setting():
             assert ("the future: 0" in explorer.readout.value) == (kind == "TimeSeriesSplit")
             assert "Group" not in kind or "split: 0 of 20" in explorer.readout.value
     assert explorer.error is None
+    for kind, a_fold_lacks_the_class in (("GroupKFold", True), ("StratifiedGroupKFold", False)):
+        explorer.controls["kind"].value = kind
+        assert ("fold: 0% to" in explorer.readout.value) == a_fold_lacks_the_class
 
 
 def test_long_work_shows_a_bar_unless_it_is_turned_off(monkeypatch, capsys):

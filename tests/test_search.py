@@ -248,6 +248,15 @@ def test_expected_improvement_is_the_integral(mean, std):
     assert expected_improvement(np.array([0, 1]), np.zeros(2), 0.5) == pytest.approx([0.5, 0])
 
 
+@pytest.mark.parametrize("rule", ["exploit only", "balance", "explore only"])
+def test_the_next_trial_is_at_the_peak_of_the_drawn_appeal(rule):
+    explorer = explore_search(lambda setting: (setting - 0.4) ** 2, [0.1, 0.9])
+    explorer.controls["rule"].value, explorer.controls["step"].value = rule, 10
+    following, appeal = explorer.figure.axes[1].lines
+    settings, heights = appeal.get_data()
+    assert heights[settings == following.get_xdata()[0]] == heights.max()
+
+
 def test_the_explorer():
     explorer = explore_search(lambda setting: (setting - 0.4) ** 2, [0.1, 0.9])
     explorer.sweep()
