@@ -102,6 +102,7 @@ def inspect(site: Path, mathjax: Path) -> list[str]:
         page.route(lambda url: not url.startswith(address), outside)
         page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
         faults += tour(page, address, site)
+        page.unroute_all(behavior="ignoreErrors")  # the last page may still be fetching MathJax
         server.shutdown()
     return faults
 

@@ -105,7 +105,7 @@ def explore_search(
     controls = {
         "step": slider("step", range(N_STEPS + 1), 0),
         "rule": widgets.ToggleButtons(
-            options=list(RULES), value="balance", style={"button_width": "120px"}
+            options=list(RULES), value="balance", style={"button_width": "132px"}
         ),
     }
     return Explorer("A Bayesian search, step by step", controls, scene)

@@ -200,8 +200,11 @@ question("after_the_folds")
 # We can find out on the **simulated** population of lesson 01, where the risk is known. For speed
 # we use a very simple classifier, whose weights are the sum of the class 1 rows minus the sum of
 # the class 0 rows. We draw 1,000 data sets of 100 rows, and cross-validate each with 2, 5 and 20
-# folds. The code takes a shortcut that only this classifier allows, so read just its table. The
-# entries are percentages, and SD is the standard deviation.
+# folds.
+
+# %% [markdown]
+# The code takes a shortcut that only this classifier allows, so read just its table. The entries
+# are percentages, and SD is the standard deviation.
 
 # %%
 population = lh.GaussianClasses(n_features=50)

@@ -318,8 +318,7 @@ check("independent_gain", independent_gain)
 # company mergers from a newswire. One stage decides which full stops end *sentences*, the next puts
 # brackets round the *names* of companies, and the last decides whether the *relation* between two
 # names in a sentence is a merger. All three are learned. The stories are **simulated** from
-# templates, with invented names, and are far more regular than real news. They are in the clipped
-# style of a wire, where "Acme Co. Monday said" means that it said so on Monday.
+# templates, with invented names, and are far more regular than real news.
 
 # %%
 finder = train_merger_finder(make_newswire(300, random_state=rng))
@@ -330,8 +329,9 @@ print(textwrap.fill(news.inputs[i], 88), end="\n\n")
 print(*news.gold["names"][i], sorted(news.gold["relation"][i]), sep="\n")
 
 # %% [markdown]
-# That is one story, its gold sentences with their gold names, and its gold answer. A story counts
-# as right if the finder returns exactly its set of mergers.
+# That is one story, its gold sentences with their gold names, and its gold answer. (In the clipped
+# style of a wire, "Acme Monday said" means that it said so on Monday.) A story counts as right if
+# the finder returns exactly its set of mergers.
 
 # %% alt="A staircase for the merger finder. Sentences, names and relation each have a gain clearly above zero, and none of them dominates."
 on_news = lh.ceiling_analysis(finder, news.inputs, news.gold)
