@@ -60,8 +60,8 @@ def as_column(values: Any, name: str) -> Array:
     missing = np.flatnonzero(pd.isna(column))
     if len(missing):
         raise ValueError(
-            f"{name} has {len(missing)} missing value(s) (NaN, None or NA), the first at position "
-            f"{missing[0]}. Fill them in, or drop those rows from every input."
+            f"{name} has {counted(len(missing), 'missing value')} (NaN, None or NA), the first at "
+            f"position {missing[0]}. Fill them in, or drop those rows from every input."
         )
     return _narrow(column, name) if column.dtype.kind in "OUT" else column
 

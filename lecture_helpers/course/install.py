@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..inputs import counted
 from .layout import find_lessons
 
 # Remembers each file as it was handed out, so that a student's change can be told from an upgrade.
@@ -24,7 +25,7 @@ class Outcome:
     outdated: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        counts = f"{len(self.added)} file(s) added, {len(self.updated)} updated"
+        counts = f"{counted(len(self.added), 'file')} added, {len(self.updated)} updated"
         lines = [f"The course is in {self.folder}: {counts}."]
         for name in self.kept:
             newer = " (this release has a newer one)" if name in self.outdated else ""

@@ -82,7 +82,8 @@ def _without_extras(
 ) -> list[Row]:
     """Leave out repeated names, then remarks and a total at the foot."""
     if repeats := [row.line for row in body if row.cells == names]:
-        notes.append(f"Left out line(s) {listing(repeats)}, which repeat the column names.")
+        lines = counted(len(repeats), "line")
+        notes.append(f"Left out {lines} repeating the column names: {listing(repeats)}.")
         body = [row for row in body if row.cells != names]
     foot = list(itertools.takewhile(lambda row: _is_remark(row, names), reversed(body[1:])))[::-1]
     # A row whose other values are all missing is no remark, unless it is set apart.
@@ -116,9 +117,9 @@ def _check_widths(body: list[Row], names: list[str], header_line: int) -> None:
                 else "A cell may hold the separator without being in quotation marks"
             )
             raise ValueError(
-                f"Line {row.line} has {len(row.cells)} cell(s), but line {header_line} has "
-                f"{len(names)}. {cause}. Mend it, or pass skip_lines=[{row.line}]; if many lines "
-                "are like it, pass the right sep or header."
+                f"Line {row.line} has {counted(len(row.cells), 'cell')}, but line {header_line} "
+                f"has {len(names)}. {cause}. Mend it, or pass skip_lines=[{row.line}]; if many "
+                "lines are like it, pass the right sep or header."
             )
 
 

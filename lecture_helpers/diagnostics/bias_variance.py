@@ -22,6 +22,7 @@ from ..inputs import (
     as_quantities,
     as_seed,
     check_aligned,
+    counted,
 )
 from ..parallel import parallel_map
 from .linear_refits import refit_linear
@@ -228,7 +229,9 @@ def _real_split(data: Any, X_test: Any, y_test: Any, seed: int) -> list[Any]:
     if len(y_test) < 2:
         raise ValueError("X_test needs at least 2 rows for an error bar, but it has 1.")
     if X_test.shape[1] != X.shape[1]:
-        raise ValueError(f"X has {X.shape[1]} column(s), but X_test has {X_test.shape[1]}.")
+        raise ValueError(
+            f"X has {counted(X.shape[1], 'column')}, but X_test has {X_test.shape[1]}."
+        )
     return [X, X_test, y, y_test]
 
 

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from scipy.stats import ttest_1samp
 
-from ..inputs import Array
+from ..inputs import Array, counted
 from .estimates import Comparison
 from .proportions import compare_accuracy, proportion_interval
 
@@ -21,8 +21,9 @@ def compare_scores(a: Array, b: Array, level: float) -> Comparison:
     result = mean_difference(a - b, float(span), level)
     if result.method == "paired t" and (differing := np.count_nonzero(a - b)) < FEWEST_DIFFERING:
         warnings.warn(
-            f"Small sample: the scores differ on only {differing} item(s). If a rare item can "
-            "differ by much more than the others, the interval is too narrow. Use more items.",
+            f"Small sample: the scores differ on only {counted(int(differing), 'item')}. If a rare "
+            "item can differ by much more than the others, the interval is too narrow. Use more "
+            "items.",
             stacklevel=3,
         )
     return result

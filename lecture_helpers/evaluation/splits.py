@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn import model_selection
 
-from ..inputs import Array, Seed, as_column, as_count, as_generator, as_seed, check_aligned
+from ..inputs import Array, Seed, as_column, as_count, as_generator, as_seed, check_aligned, counted
 
 # The positions of the training rows and of the validation rows.
 Fold = tuple[Array, Array]
@@ -115,7 +115,7 @@ def _check_class_sizes(y: Array, n_splits: int) -> None:
     classes, counts = np.unique(y, return_counts=True)
     if counts.min() < n_splits:
         raise ValueError(
-            f"Class {classes.tolist()[counts.argmin()]!r} has {counts.min()} row(s), too few for "
-            f"{n_splits} folds. Use fewer folds or merge the class; if y is a quantity, use a "
-            "regressor."
+            f"Class {classes.tolist()[counts.argmin()]!r} has {counted(counts.min(), 'row')}, "
+            f"too few for {n_splits} folds. Use fewer folds or merge the class; if y is a "
+            "quantity, use a regressor."
         )

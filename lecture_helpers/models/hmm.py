@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from ..inputs import Array, Seed, as_column, as_count, as_generator
+from ..inputs import Array, Seed, as_column, as_count, as_generator, counted
 
 # As a share of the series' SD. A state that shrank onto one value would have infinite likelihood.
 _SMALLEST_SD = 1e-3
@@ -161,7 +161,9 @@ class GaussianHMM(BaseEstimator):
         series, k = _as_series(x), as_count(self.n_states, "n_states", 1)
         max_iter = as_count(self.max_iter, "max_iter")
         if len(np.unique(series)) < max(k, 2):
-            raise ValueError(f"x needs at least {max(k, 2)} distinct values to fit {k} state(s).")
+            raise ValueError(
+                f"x needs at least {max(k, 2)} distinct values to fit {counted(k, 'state')}."
+            )
         parameters = self.random_start(series) if start is None else start
         if len(parameters.means) != k:
             raise ValueError(f"start has {len(parameters.means)} states, but n_states is {k}.")

@@ -18,6 +18,7 @@ from ...evaluation.final import FinalScore, fold_intervals, seal_problem
 from ...evaluation.folds import compare_models
 from ...evaluation.overview import Overview, overview
 from ...evaluation.problems import Problem
+from ...inputs import counted
 from ...models.tables import TableEncoder
 
 SEARCH_ROWS, FINAL_ROWS = 2000, 50_000
@@ -69,7 +70,7 @@ def run_procedure(problem: Problem, seed: int) -> Outcome:
     winner, best = means.idxmax(), search.best_params_
     account = [
         f"The best of {N_CANDIDATES} random settings of the forest has at least "
-        f"{best['model__min_samples_leaf']} row(s) a leaf, and tries "
+        f"{counted(best['model__min_samples_leaf'], 'row')} a leaf, and tries "
         f"{best['model__max_features']:.0%} of the features at each split. Its {problem.measure}, "
         f"{number(abs(search.best_score_))}, is flattered by having been picked.",
         f"Chosen, by the best mean over the folds: {winner}.",
