@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from .plurals import counted
+
 Array = NDArray[Any]
 Seed = int | np.random.Generator | np.random.RandomState | None
 
@@ -30,11 +32,6 @@ def listing(values: ArrayLike, limit: int = 8) -> str:
     distinct = pd.unique(np.asarray(values)).tolist()
     shown = ", ".join(map(repr, distinct[:limit]))
     return shown if len(distinct) <= limit else f"{shown}, ... ({len(distinct)} in all)"
-
-
-def counted(n: int, noun: str) -> str:
-    """Write "1 row" or "1,200 rows"."""
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def as_column(values: Any, name: str) -> Array:

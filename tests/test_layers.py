@@ -1,6 +1,8 @@
 """The package's layers, as docs/architecture.md lists them."""
 
 import ast
+import subprocess
+import sys
 from importlib.util import resolve_name
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from .support import ROOT
 
 LAYERS = [
-    {"inputs", "parallel"},
+    {"inputs", "parallel", "plurals"},
     {"data"},
     {"models"},
     {"evaluation"},
@@ -52,3 +54,10 @@ def test_a_layer_imports_only_those_below_it():
 def test_computation_never_draws(library):
     computing = [path for path in MODULES if height_of(path) < HEIGHT["plots"]]
     assert not [path.name for path in computing if library in {name[0] for name in imports(path)}]
+
+
+def test_the_command_starts_without_numpy_or_pandas():
+    program = "import sys, lecture_helpers.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "lecture_helpers.course.install" in loaded
+    assert not {"numpy", "pandas"} & set(loaded)

@@ -11,8 +11,8 @@ import ipywidgets as widgets
 from matplotlib.figure import Figure
 
 from ..exercises.feedback import Feedback, boxed, inline_html
-from ..inputs import counted
 from ..plots.style import styled
+from ..plurals import counted
 from .case import Case
 from .orders import Evidence
 

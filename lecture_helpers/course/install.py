@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..inputs import counted
+from ..plurals import counted
 from .layout import find_lessons
 
 # Remembers each file as it was handed out, so that a student's change can be told from an upgrade.

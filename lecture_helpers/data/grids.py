@@ -6,7 +6,8 @@ from collections import Counter
 
 import pandas as pd
 
-from ..inputs import counted, listing
+from ..inputs import listing
+from ..plurals import counted
 from .cells import MISSING, looks_numeric
 from .formats import SAMPLE_ROWS, Row
 

@@ -14,17 +14,9 @@ from sklearn.model_selection import train_test_split
 from sklearn.utils import _safe_indexing
 
 from ..evaluation.estimates import Interval
-from ..inputs import (
-    Array,
-    Seed,
-    as_count,
-    as_generator,
-    as_quantities,
-    as_seed,
-    check_aligned,
-    counted,
-)
+from ..inputs import Array, Seed, as_count, as_generator, as_quantities, as_seed, check_aligned
 from ..parallel import parallel_map
+from ..plurals import counted
 from .linear_refits import refit_linear
 
 LEVEL = 0.95

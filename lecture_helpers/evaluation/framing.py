@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..inputs import as_list, check_choice, check_columns, counted, listing
+from ..inputs import as_list, check_choice, check_columns, listing
 from ..models.tables import as_table, column_kind
+from ..plurals import counted
 from .problems import FEWEST_GROUPS, FEWEST_IN_CLASS, FEWEST_ROWS, Problem
 from .splits import looks_like_classes
 

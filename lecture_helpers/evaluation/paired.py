@@ -5,7 +5,8 @@ import warnings
 import numpy as np
 from scipy.stats import ttest_1samp
 
-from ..inputs import Array, counted
+from ..inputs import Array
+from ..plurals import counted
 from .estimates import Comparison
 from .proportions import compare_accuracy, proportion_interval
 

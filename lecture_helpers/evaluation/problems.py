@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..inputs import Array, Seed, as_count, as_generator, counted
+from ..inputs import Array, Seed, as_count, as_generator
+from ..plurals import counted
 from .scoring import measure_name
 from .splits import Fold, deal_folds
 from .subsets import growing_subsets

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn import model_selection
 
-from ..inputs import Array, Seed, as_column, as_count, as_generator, as_seed, check_aligned, counted
+from ..inputs import Array, Seed, as_column, as_count, as_generator, as_seed, check_aligned
+from ..plurals import counted
 
 # The positions of the training rows and of the validation rows.
 Fold = tuple[Array, Array]

@@ -18,8 +18,8 @@ from ...evaluation.final import FinalScore, fold_intervals, seal_problem
 from ...evaluation.folds import compare_models
 from ...evaluation.overview import Overview, overview
 from ...evaluation.problems import Problem
-from ...inputs import counted
 from ...models.tables import TableEncoder
+from ...plurals import counted
 
 SEARCH_ROWS, FINAL_ROWS = 2000, 50_000
 N_CANDIDATES = 4
